@@ -1,0 +1,21 @@
+/**
+ * One step of a stream. A stage is built with the stage that follows it, and hands each result on as soon as it can.
+ * What it hands on is borrowed: it is overwritten by the next result, and must not be changed.
+ */
+export interface Stage<Input> {
+  push(input: Input): void;
+  /** Ends the stream: hands on all that is held back, then flushes the next stage. */
+  flush(): void;
+  /** Returns this stage and the ones after it to their state when new. */
+  reset(): void;
+}
+
+/** The end of a chain. */
+export function sink<Input>(receive: (input: Input) => void): Stage<Input> {
+  return { push: receive, flush() {}, reset() {} };
+}
+
+/** The factor of a recursive average that forgets with the given time constant. */
+export function smoothingFactor(timeConstantSeconds: number, hopSeconds: number): number {
+  return Math.exp(-hopSeconds / timeConstantSeconds);
+}

@@ -1,0 +1,126 @@
+import { vectors } from '../kernels/vectors.js';
+import { allocateChannels, type Block } from './audio.js';
+import { Framer, type FramerOptions } from './framer.js';
+import type { Stage } from './stage.js';
+import { makeWindow, synthesisWindow, type WindowName } from './windows.js';
+
+/** The time-frequency grid of a short-time Fourier transform. */
+export interface StftLayout {
+  readonly sampleRate: number;
+  readonly window: Float32Array;
+  /** Samples from one frame to the next. */
+  readonly hop: number;
+  readonly hopSeconds: number;
+  /** The window's length, rounded up to a power of two. */
+  readonly fftSize: number;
+  /** fftSize / 2 + 1 */
+  readonly binCount: number;
+  readonly binHz: number;
+  /** The bins padded to whole vector lanes. A spectrum is this many real parts, then as many imaginary ones. */
+  readonly width: number;
+}
+
+/** One frame's spectra, channel after channel in one array. */
+export type Spectra = Float32Array;
+
+export interface StftOptions {
+  sampleRate: number;
+  frameSeconds: number;
+  hopSeconds: number;
+  window: WindowName;
+}
+
+export function stftLayout({ sampleRate, frameSeconds, hopSeconds, window }: StftOptions): StftLayout {
+  const length = 2 * Math.round((frameSeconds * sampleRate) / 2);
+  const hop = Math.round(hopSeconds * sampleRate);
+  const fftSize = Math.max(32, 2 ** Math.ceil(Math.log2(length)));
+  return {
+    sampleRate,
+    window: makeWindow(window, length),
+    hop,
+    hopSeconds: hop / sampleRate,
+    fftSize,
+    binCount: fftSize / 2 + 1,
+    binHz: sampleRate / fftSize,
+    width: fftSize / 2 + 4,
+  };
+}
+
+export function allocateSpectra(layout: StftLayout, channelCount: number): Spectra {
+  return new Float32Array(2 * layout.width * channelCount);
+}
+
+/** Views of each channel's spectrum. */
+export function splitSpectra(layout: StftLayout, spectra: Spectra): Spectra[] {
+  const length = 2 * layout.width;
+  return Array.from({ length: spectra.length / length }, (_, channel) =>
+    spectra.subarray(channel * length, (channel + 1) * length),
+  );
+}
+
+/** Turns blocks of samples into frames of spectra. */
+export class Stft extends Framer {
+  constructor(layout: StftLayout, channelCount: number, alignment: FramerOptions['alignment'], next: Stage<Spectra>) {
+    const spectra = allocateSpectra(layout, channelCount);
+    const channels = splitSpectra(layout, spectra);
+    const transform = (frame: Block) => {
+      for (let channel = 0; channel < channelCount; channel++) {
+        const v = vectors();
+        v.store(channels[channel], v.fft(v.mul(v.load(frame[channel]), v.load(layout.window)), layout.fftSize));
+      }
+      next.push(spectra);
+    };
+    super(
+      { channelCount, length: layout.window.length, hop: layout.hop, alignment },
+      { push: transform, flush: () => next.flush(), reset: () => next.reset() },
+    );
+  }
+}
+
+/**
+ * Rebuilds the samples from a `covering` STFT, a hop at a time and in time with its input. The last hop is whole, so
+ * up to hop − 1 samples follow the input's end.
+ */
+export class InverseStft implements Stage<Spectra> {
+  private readonly window: Float32Array;
+  private readonly sums: Float32Array[];
+  private readonly finished: Block;
+  /** Samples still to drop, which precede the stream. */
+  private leadIn: number;
+
+  constructor(
+    private readonly layout: StftLayout,
+    channelCount: number,
+    private readonly next: Stage<Block>,
+  ) {
+    this.window = synthesisWindow(layout.window, layout.hop);
+    this.sums = allocateChannels(channelCount, this.window.length);
+    this.finished = this.sums.map((sum) => sum.subarray(0, layout.hop));
+    this.leadIn = this.window.length - layout.hop;
+  }
+
+  push(spectra: Spectra): void {
+    const { hop, width } = this.layout;
+    const v = vectors();
+    const all = v.load(spectra);
+    const window = v.load(this.window);
+    for (let channel = 0; channel < this.sums.length; channel++) {
+      const frame = v.mul(window, v.inverseFft(v.slice(all, 2 * width * channel, 2 * width)));
+      v.store(this.sums[channel], v.add(frame, v.slice(v.load(this.sums[channel]), hop, this.window.length)));
+    }
+    const dropped = Math.min(this.leadIn, hop);
+    this.leadIn -= dropped;
+    if (dropped === 0) this.next.push(this.finished);
+    else if (dropped < hop) this.next.push(this.finished.map((samples) => samples.subarray(dropped)));
+  }
+
+  flush(): void {
+    this.next.flush();
+  }
+
+  reset(): void {
+    for (const sum of this.sums) sum.fill(0);
+    this.leadIn = this.window.length - this.layout.hop;
+    this.next.reset();
+  }
+}

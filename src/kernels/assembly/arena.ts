@@ -1,0 +1,37 @@
+// A vector is the address of its first float, with its length in the header before it. Every vector is padded to whole
+// lanes and followed by the next header, so a kernel may overrun its end by less than one lane.
+
+export const LANE: usize = 16;
+const HEADER: usize = 16;
+const PAGE_BITS: usize = 16;
+
+/** The FFT's tables lie between these two addresses, and the arena above them. */
+export const TABLES_START: usize = 1 << 16;
+const ARENA_START: usize = TABLES_START + (1 << 22);
+
+let top: usize = ARENA_START;
+
+export function clear(): void {
+  top = ARENA_START;
+}
+
+export function bytes(count: i32): usize {
+  return (<usize>count) << 2;
+}
+
+export function allocate(count: i32): usize {
+  const vector = top + HEADER;
+  top = vector + ((bytes(count) + LANE - 1) & ~(LANE - 1));
+  const missingPages = <i32>((top + LANE) >> PAGE_BITS) + 1 - memory.size();
+  if (missingPages > 0 && memory.grow(missingPages) < 0) unreachable();
+  setLength(vector, count);
+  return vector;
+}
+
+export function length(vector: usize): i32 {
+  return load<i32>(vector - 4);
+}
+
+export function setLength(vector: usize, count: i32): void {
+  store<i32>(vector - 4, count);
+}

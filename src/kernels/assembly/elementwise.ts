@@ -1,0 +1,142 @@
+import { allocate, bytes, LANE, length } from './arena';
+
+enum Operation {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Minimum,
+  Maximum,
+  Greater,
+  Mix,
+  Affine,
+  Clamp,
+  Absolute,
+  SquareRoot,
+  Logarithm,
+  Exponential,
+}
+
+const LN2: f32 = <f32>Math.LN2;
+
+function multiplyAdd(x: v128, y: v128, constant: f32): v128 {
+  return f32x4.add(f32x4.mul(x, y), f32x4.splat(constant));
+}
+
+/** Splits x into 2^e × m with m near 1, then sums the series of 2 artanh((m − 1) / (m + 1)). */
+function logarithm(x: v128): v128 {
+  const bitsOfRootHalf = i32x4.splat(0x3f3504f3);
+  const exponent = i32x4.shr_s(i32x4.sub(x, bitsOfRootHalf), 23);
+  const mantissa = i32x4.sub(x, i32x4.shl(exponent, 23));
+  const one = f32x4.splat(1);
+  const ratio = f32x4.div(f32x4.sub(mantissa, one), f32x4.add(mantissa, one));
+  const square = f32x4.mul(ratio, ratio);
+  let series = multiplyAdd(square, f32x4.splat(2.0 / 7), 2.0 / 5);
+  series = multiplyAdd(square, multiplyAdd(square, series, 2.0 / 3), 2);
+  return f32x4.add(f32x4.mul(ratio, series), f32x4.mul(f32x4.convert_i32x4_s(exponent), f32x4.splat(LN2)));
+}
+
+/** Splits x into n ln 2 + r and sums the series of exp(r). Saturates before single precision would overflow. */
+function exponential(x: v128): v128 {
+  const limited = f32x4.pmin(f32x4.pmax(x, f32x4.splat(-87)), f32x4.splat(87));
+  // Adding 1.5 × 2^23 rounds to an integer and leaves it in the low bits.
+  const rounder = f32x4.splat(12582912);
+  const shifted = f32x4.add(f32x4.mul(limited, f32x4.splat(1 / LN2)), rounder);
+  const rest = f32x4.sub(limited, f32x4.mul(f32x4.sub(shifted, rounder), f32x4.splat(LN2)));
+  let series = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
+  series = multiplyAdd(rest, multiplyAdd(rest, series, 1.0 / 6), 0.5);
+  series = multiplyAdd(rest, multiplyAdd(rest, series, 1), 1);
+  return i32x4.add(series, i32x4.shl(shifted, 23));
+}
+
+function apply(operation: Operation, x: v128, y: v128, first: v128, second: v128): v128 {
+  if (operation === Operation.Add) return f32x4.add(x, y);
+  if (operation === Operation.Subtract) return f32x4.sub(x, y);
+  if (operation === Operation.Multiply) return f32x4.mul(x, y);
+  if (operation === Operation.Divide) return f32x4.div(x, y);
+  if (operation === Operation.Minimum) return f32x4.pmin(x, y);
+  if (operation === Operation.Maximum) return f32x4.pmax(x, y);
+  if (operation === Operation.Greater) return v128.and(f32x4.gt(x, y), f32x4.splat(1));
+  if (operation === Operation.Mix) return f32x4.add(f32x4.mul(x, first), f32x4.mul(y, second));
+  if (operation === Operation.Affine) return f32x4.add(f32x4.mul(x, first), second);
+  if (operation === Operation.Clamp) return f32x4.pmin(f32x4.pmax(x, first), second);
+  if (operation === Operation.Absolute) return f32x4.abs(x);
+  if (operation === Operation.SquareRoot) return f32x4.sqrt(x);
+  if (operation === Operation.Logarithm) return inline.always(logarithm(x));
+  return inline.always(exponential(x));
+}
+
+/** Inlined into each kernel, where the constant operation leaves one branch of `apply`. */
+function map(operation: Operation, x: usize, y: usize, first: f32 = 0, second: f32 = 0): usize {
+  const out = allocate(length(x));
+  const end = bytes(length(x));
+  const firsts = f32x4.splat(first);
+  const seconds = f32x4.splat(second);
+  for (let at: usize = 0; at < end; at += LANE) {
+    v128.store(out + at, inline.always(apply(operation, v128.load(x + at), v128.load(y + at), firsts, seconds)));
+  }
+  return out;
+}
+
+export function fill(count: i32, value: f32): usize {
+  const out = allocate(count);
+  const values = f32x4.splat(value);
+  for (let at: usize = 0; at < bytes(count); at += LANE) v128.store(out + at, values);
+  return out;
+}
+
+export function add(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Add, x, y));
+}
+
+export function sub(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Subtract, x, y));
+}
+
+export function mul(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Multiply, x, y));
+}
+
+export function div(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Divide, x, y));
+}
+
+export function min(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Minimum, x, y));
+}
+
+export function max(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Maximum, x, y));
+}
+
+export function greater(x: usize, y: usize): usize {
+  return inline.always(map(Operation.Greater, x, y));
+}
+
+export function abs(x: usize): usize {
+  return inline.always(map(Operation.Absolute, x, x));
+}
+
+export function sqrt(x: usize): usize {
+  return inline.always(map(Operation.SquareRoot, x, x));
+}
+
+export function log(x: usize): usize {
+  return inline.always(map(Operation.Logarithm, x, x));
+}
+
+export function exp(x: usize): usize {
+  return inline.always(map(Operation.Exponential, x, x));
+}
+
+export function mix(x: usize, xWeight: f32, y: usize, yWeight: f32): usize {
+  return inline.always(map(Operation.Mix, x, y, xWeight, yWeight));
+}
+
+export function affine(x: usize, factor: f32, offset: f32): usize {
+  return inline.always(map(Operation.Affine, x, x, factor, offset));
+}
+
+export function clamp(x: usize, low: f32, high: f32): usize {
+  return inline.always(map(Operation.Clamp, x, x, low, high));
+}

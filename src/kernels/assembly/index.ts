@@ -1,0 +1,24 @@
+export { allocate, clear, length } from './arena';
+export { adjointProduct, cholesky, choleskySolve, norms, outerProducts, power, scaleBins } from './complex';
+export {
+  abs,
+  add,
+  affine,
+  clamp,
+  div,
+  exp,
+  fill,
+  greater,
+  log,
+  max,
+  min,
+  mix,
+  mul,
+  sqrt,
+  sub,
+} from './elementwise';
+export { cosineTransform, fft, inverseFft } from './fft';
+export { convolve, matrixProduct, polyphase } from './filters';
+export { columns, concat, extend, interpolate, place, slice } from './layout';
+export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
+export { argmax, dot, maximum, sum } from './reductions';

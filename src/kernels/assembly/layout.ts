@@ -1,0 +1,66 @@
+import { allocate, bytes, LANE, length } from './arena';
+import { fill } from './elementwise';
+
+/** Copies whole lanes and then single floats: for short runs this beats `memory.copy`, which leaves the module. */
+export function copy(to: usize, from: usize, count: i32): void {
+  const whole = bytes(count & ~3);
+  for (let at: usize = 0; at < whole; at += LANE) v128.store(to + at, v128.load(from + at));
+  for (let at = whole; at < bytes(count); at += 4) store<f32>(to + at, load<f32>(from + at));
+}
+
+export function place(target: usize, start: i32, x: usize): void {
+  const first = max(start, 0);
+  const count = min(start + length(x), length(target)) - first;
+  if (count > 0) copy(target + bytes(first), x + bytes(first - start), count);
+}
+
+export function slice(x: usize, start: i32, count: i32): usize {
+  const out = start < 0 || start + count > length(x) ? fill(count, 0) : allocate(count);
+  place(out, -start, x);
+  return out;
+}
+
+export function concat(x: usize, y: usize): usize {
+  const out = allocate(length(x) + length(y));
+  place(out, 0, x);
+  place(out, length(x), y);
+  return out;
+}
+
+export function extend(x: usize, margin: i32): usize {
+  const last = length(x) - 1;
+  const out = allocate(last + 1 + 2 * margin);
+  place(out, margin, x);
+  for (let step = 1; step <= margin; step++) {
+    const mirrored = min(step, last);
+    store<f32>(out + bytes(margin - step), load<f32>(x + bytes(mirrored)));
+    store<f32>(out + bytes(margin + last + step), load<f32>(x + bytes(last - mirrored)));
+  }
+  return out;
+}
+
+export function columns(x: usize, rowLength: i32, start: i32, count: i32): usize {
+  const rows = length(x) / rowLength;
+  const out = allocate(rows * count);
+  for (let row = 0; row < rows; row++) {
+    inline.always(copy(out + bytes(row * count), x + bytes(row * rowLength + start), count));
+  }
+  return out;
+}
+
+export function interpolate(x: usize, positions: usize): usize {
+  const out = allocate(length(positions));
+  const highest = f32x4.splat(<f32>(length(x) - 1));
+  const lastPair = i32x4.splat(length(x) - 2);
+  for (let at: usize = 0, end = bytes(length(positions)); at < end; at += LANE) {
+    const position = f32x4.pmin(highest, f32x4.pmax(f32x4.splat(0), v128.load(positions + at)));
+    const index = i32x4.min_s(i32x4.trunc_sat_f32x4_s(position), lastPair);
+    const address = i32x4.add(i32x4.splat(<i32>x), i32x4.shl(index, 2));
+    const front = v128.load64_lane(i32x4.extract_lane(address, 1), v128.load64_zero(i32x4.extract_lane(address, 0)), 1);
+    const back = v128.load64_lane(i32x4.extract_lane(address, 3), v128.load64_zero(i32x4.extract_lane(address, 2)), 1);
+    const below = f32x4.shuffle(front, back, 0, 2, 4, 6);
+    const rise = f32x4.sub(f32x4.shuffle(front, back, 1, 3, 5, 7), below);
+    v128.store(out + at, f32x4.add(below, f32x4.mul(rise, f32x4.sub(position, f32x4.convert_i32x4_s(index)))));
+  }
+  return out;
+}

@@ -1,0 +1,48 @@
+import { allocate, bytes, LANE, length } from './arena';
+
+function gather(from: usize, step: usize): v128 {
+  const pair = v128.load32_lane(from + step, v128.load32_zero(from), 1);
+  return v128.load32_lane(from + 3 * step, v128.load32_lane(from + 2 * step, pair, 2), 3);
+}
+
+/** Reads every `stride`th sample of `sampleBytes` each. Integers move to the top of their lane, so one scale fits all. */
+function decode(x: usize, first: i32, stride: i32, count: i32, sampleBytes: i32, isFloat: bool): usize {
+  const out = allocate(count);
+  const step = <usize>(stride * sampleBytes);
+  const fullScale = f32x4.splat(1.0 / 2147483648);
+  // The last lane reads up to three frames past the input, so there must be memory there.
+  allocate(stride * sampleBytes);
+  for (let at: usize = 0, from = x + first * sampleBytes; at < bytes(count); at += LANE, from += 4 * step) {
+    const raw = inline.always(gather(from, step));
+    v128.store(
+      out + at,
+      isFloat ? raw : f32x4.mul(f32x4.convert_i32x4_s(i32x4.shl(raw, 32 - 8 * sampleBytes)), fullScale),
+    );
+  }
+  return out;
+}
+
+export function fromInt16(x: usize, first: i32, stride: i32, count: i32): usize {
+  return inline.always(decode(x, first, stride, count, 2, false));
+}
+
+export function fromInt24(x: usize, first: i32, stride: i32, count: i32): usize {
+  return inline.always(decode(x, first, stride, count, 3, false));
+}
+
+export function fromInt32(x: usize, first: i32, stride: i32, count: i32): usize {
+  return inline.always(decode(x, first, stride, count, 4, false));
+}
+
+export function strided(x: usize, first: i32, stride: i32, count: i32): usize {
+  return inline.always(decode(x, first, stride, count, 4, true));
+}
+
+export function toInt16(x: usize): usize {
+  const out = allocate((length(x) + 1) >> 1);
+  for (let at: usize = 0, end = bytes(length(x)); at < end; at += LANE) {
+    const rounded = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(v128.load(x + at), f32x4.splat(32768))));
+    v128.store64_lane(out + (at >> 1), i16x8.narrow_i32x4_s(rounded, rounded), 0);
+  }
+  return out;
+}
