@@ -1,0 +1,58 @@
+import { customArray, type LengthUnit, type MicrophoneArray } from './array.js';
+import presets from './presets.json' with { type: 'json' };
+import { gridArray, linearArray, ringArray, spiralArray } from './shapes.js';
+
+/** A device whose geometry and channel map are built in. */
+export type PresetName = keyof typeof presets;
+
+/** The devices that `presetArray` knows. */
+export const PRESET_NAMES = /* @__PURE__ */ Object.keys(presets) as readonly PresetName[];
+
+interface Shape {
+  form: string;
+  build(numbers: number[], unit?: LengthUnit): MicrophoneArray;
+}
+
+const SHAPES: Record<string, Shape> = {
+  line: { form: 'COUNTxSPACING', build: ([count, spacing], unit) => linearArray({ count, spacing, unit }) },
+  ring: { form: 'COUNTxRADIUS', build: ([count, radius], unit) => ringArray({ count, radius, unit }) },
+  grid: {
+    form: 'COLUMNSxROWSxSPACING',
+    build: ([columns, rows, spacing], unit) => gridArray({ columns, rows, spacing, unit }),
+  },
+  spiral: { form: 'COUNTxRADIUS', build: ([count, radius], unit) => spiralArray({ count, radius, unit }) },
+};
+
+/** A device's microphones, with the channels of its stream that carry them. */
+export function presetArray(name: PresetName): MicrophoneArray {
+  if (!Object.hasOwn(presets, name)) {
+    throw new RangeError(
+      `There is no array "${name}"; give a shape such as line:4x0.05 or ring:6x0.046, or one of ${PRESET_NAMES.join(', ')}.`,
+    );
+  }
+  const { millimetres, channels, streamChannelCount } = presets[name];
+  return customArray({ name, microphones: millimetres, unit: 'mm', channels, streamChannelCount });
+}
+
+/** Whether the text is meant as a preset or a shape, rather than as the name of a file. */
+export function isArrayName(text: string): boolean {
+  const name = normalise(text);
+  return Object.hasOwn(presets, name) || (name.includes(':') && Object.hasOwn(SHAPES, name.split(':')[0]));
+}
+
+/** A preset (`kinect-v1`) or a shape (`line:4x0.05`, `ring:6x46mm`, `grid:4x2x0.04`, `spiral:16x0.1`). */
+export function namedArray(text: string): MicrophoneArray {
+  const name = normalise(text);
+  const [, kind, sizes, unit] = /^(\w+):(.*?)(mm|cm|m|in)?$/.exec(name) ?? [];
+  if (!Object.hasOwn(SHAPES, kind)) return presetArray(name as PresetName);
+  const { form, build } = SHAPES[kind];
+  const numbers = sizes.split(/[x×]/).map(Number);
+  if (numbers.length !== form.split('x').length || !numbers.every((value) => value > 0)) {
+    throw new RangeError(`Write a ${kind} as ${kind}:${form} with numbers above 0 such as 0.05, but got "${text}".`);
+  }
+  return build(numbers, unit as LengthUnit | undefined);
+}
+
+function normalise(text: string): string {
+  return text.trim().toLowerCase();
+}
