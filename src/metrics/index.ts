@@ -1,0 +1,4 @@
+export { estoi } from './estoi.js';
+export { musicalNoise } from './musical-noise.js';
+export { type PitchErrorCounts, type PitchErrors, pitchErrors, poolPitchErrors, type ScoredContour } from './pitch.js';
+export { noiseReduction, segmentalSnr, siSdr, speechSnr } from './snr.js';
