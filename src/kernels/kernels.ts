@@ -12,6 +12,8 @@ export type Vector = number & { readonly [inArena]: true };
 export interface Kernels {
   /** A vector of undefined contents. */
   allocate(count: number): Vector;
+  /** Ends x and every vector made after it, so that a loop reuses its memory. */
+  release(x: Vector): void;
   fill(count: number, value: number): Vector;
   length(x: Vector): number;
 
@@ -49,6 +51,8 @@ export interface Kernels {
   extend(x: Vector, margin: number): Vector;
   /** `count` elements from `start` on out of every row. */
   columns(x: Vector, rowLength: number, start: number, count: number): Vector;
+  /** The rows of x with these indices, end to end. */
+  gatherRows(x: Vector, rowLength: number, indices: Vector): Vector;
   /** Reads x linearly between its elements, holding the end values outside. */
   interpolate(x: Vector, positions: Vector): Vector;
 

@@ -6,6 +6,8 @@ export type { Vector };
 /** The kernels, with the ways into and out of their arena. */
 export interface Vectors extends Kernels {
   load(values: Float32Array): Vector;
+  /** Writes values into `target` from `start` on. */
+  loadInto(target: Vector, start: number, values: Float32Array): void;
   /** Copies the first `target.length` elements of x. */
   store(target: Float32Array, x: Vector): void;
   at(x: Vector, index: number): number;
@@ -74,6 +76,7 @@ function withTransfers(module: Module): Vectors & Module {
       heap().set(values, x >>> 2);
       return x;
     },
+    loadInto: (target, start, values) => heap().set(values, (target >>> 2) + start),
     store: (target, x) => target.set(view(x, target.length)),
     at: (x, index) => heap()[(x >>> 2) + index],
     loadBytes(bytes) {

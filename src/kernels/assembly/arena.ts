@@ -15,6 +15,10 @@ export function clear(): void {
   top = ARENA_START;
 }
 
+export function release(vector: usize): void {
+  top = vector - HEADER;
+}
+
 export function bytes(count: i32): usize {
   return (<usize>count) << 2;
 }

@@ -1,4 +1,4 @@
-export { allocate, clear, length } from './arena';
+export { allocate, clear, length, release } from './arena';
 export { adjointProduct, cholesky, choleskySolve, norms, outerProducts, power, scaleBins } from './complex';
 export {
   abs,
@@ -19,6 +19,6 @@ export {
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
 export { convolve, matrixProduct, polyphase } from './filters';
-export { columns, concat, extend, interpolate, place, slice } from './layout';
+export { columns, concat, extend, gatherRows, interpolate, place, slice } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
 export { argmax, dot, maximum, sum } from './reductions';

@@ -48,6 +48,16 @@ export function columns(x: usize, rowLength: i32, start: i32, count: i32): usize
   return out;
 }
 
+export function gatherRows(x: usize, rowLength: i32, indices: usize): usize {
+  const rows = length(indices);
+  const out = allocate(rows * rowLength);
+  for (let row = 0; row < rows; row++) {
+    const index = <i32>load<f32>(indices + bytes(row));
+    inline.always(copy(out + bytes(row * rowLength), x + bytes(index * rowLength), rowLength));
+  }
+  return out;
+}
+
 export function interpolate(x: usize, positions: usize): usize {
   const out = allocate(length(positions));
   const highest = f32x4.splat(<f32>(length(x) - 1));
