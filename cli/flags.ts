@@ -1,0 +1,27 @@
+import { InvalidArgumentError } from 'commander';
+import { MAX_CHANNELS } from '../src/dsp/audio.js';
+
+/** Parses a flag's value as a finite number. */
+export function numberFlag(text: string): number {
+  const value = text.trim() === '' ? NaN : Number(text);
+  if (!Number.isFinite(value)) throw new InvalidArgumentError('Expected a number, such as 90 or -12.5.');
+  return value;
+}
+
+/** Parses a flag's value as a whole number from 1 up. */
+export function countFlag(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number from 1 up.');
+  return Number(text);
+}
+
+/** Parses a list such as `0,2,4-7`. */
+export function channelsFlag(text: string): number[] {
+  return text.split(',').flatMap((part) => {
+    const [, first, last = first] = /^\s*(\d+)(?:-(\d+))?\s*$/.exec(part) ?? [];
+    const count = Number(last) - Number(first) + 1;
+    if (!(count >= 1 && count <= MAX_CHANNELS)) {
+      throw new InvalidArgumentError('Expected channels counted from 0, such as 0,2 or 1-4.');
+    }
+    return Array.from({ length: count }, (_, offset) => Number(first) + offset);
+  });
+}

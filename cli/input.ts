@@ -1,0 +1,74 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { MicrophoneArray } from '../arrays/index.js';
+import type { AudioFormat, Warn } from '../src/formats/audio-stream.js';
+import { SAMPLE_BYTES, type SampleFormat } from '../src/formats/pcm.js';
+import { readArray } from '../src/node/read-array.js';
+import { type AudioReader, openAudio } from '../src/node/read-audio.js';
+import { channelsFlag } from './flags.js';
+import { warn } from './messages.js';
+
+/** The flags of every command that reads a recording. */
+export interface InputFlags {
+  array?: string;
+  channels?: number[];
+  join?: boolean;
+  raw?: AudioFormat;
+}
+
+/** What the flags mean to the library's functions. */
+export interface InputSettings {
+  array?: MicrophoneArray;
+  channels?: number[];
+}
+
+/** The names that ffmpeg and arecord use, without underscores. */
+const RAW_ALIASES: Record<string, SampleFormat> = {
+  u8: 'uint8',
+  s8: 'int8',
+  s16le: 'int16',
+  s243le: 'int24',
+  s32le: 'int32',
+  f32le: 'float32',
+  floatle: 'float32',
+  f64le: 'float64',
+};
+
+/** Adds `--array`, `--channels`, `--join` and `--raw`. The command declares its own `<input...>`. */
+export function addInputFlags(command: Command): Command {
+  return command
+    .option('--array <array>', 'a preset (respeaker-usb), a shape (line:4x0.05), or a JSON, CSV or XML file')
+    .option('--channels <list>', 'the channels to use, counted from 0, such as 0,2 or 1-4', channelsFlag)
+    .option('--join', 'the inputs are the microphones of one recording, in order')
+    .option('--raw <format:rate:channels>', 'the input is PCM with no header, such as int16:16000:6', rawFlag);
+}
+
+/** Reads the array, if one is named. */
+export async function inputSettings({ array, channels }: InputFlags): Promise<InputSettings> {
+  return { array: array === undefined ? undefined : await readArray(array), channels };
+}
+
+/** Opens one recording: a file, `-` for standard input, or several files with `--join`. */
+export async function openInput(
+  inputs: string | readonly string[],
+  { join, raw }: InputFlags = {},
+  onWarning: Warn = warn,
+): Promise<AudioReader> {
+  const paths = [inputs].flat();
+  if (paths.length > 1 && !join) {
+    throw new Error(`Expected one input but got ${paths.length}; add --join if they are one recording's microphones.`);
+  }
+  if (paths.length > 1) return openAudio(paths, { raw, onWarning });
+  if (paths[0] !== '-') return openAudio(paths[0], { raw, onWarning });
+  if (process.stdin.isTTY) throw new Error('Nothing is piped to standard input; pipe audio in, or name a file.');
+  return openAudio(process.stdin, { raw, onWarning });
+}
+
+function rawFlag(text: string): AudioFormat {
+  const [, name = '', rate, channels] = /^(\w+):(\d+):(\d+)$/.exec(text.toLowerCase()) ?? [];
+  const formats = Object.keys(SAMPLE_BYTES) as SampleFormat[];
+  const sampleFormat = formats.find((format) => format === name || format === RAW_ALIASES[name.replace('_', '')]);
+  if (!sampleFormat) {
+    throw new InvalidArgumentError(`Expected such as int16:16000:6, with a format among ${formats.join(', ')}.`);
+  }
+  return { sampleFormat, sampleRate: Number(rate), channelCount: Number(channels) };
+}

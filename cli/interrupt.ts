@@ -1,0 +1,24 @@
+import { discardUnfinished } from '../src/node/output.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+let takeOver: (() => boolean | Promise<boolean>) | undefined;
+
+/** On Ctrl-C or a kill, removes half-written files and then dies of the signal, as a shell expects. */
+export function endOnSignals(): void {
+  for (const signal of SIGNALS) {
+    process.on(signal, async () => {
+      const first = takeOver;
+      takeOver = undefined;
+      if (await first?.()) return;
+      discardUnfinished();
+      process.removeAllListeners(signal);
+      process.kill(process.pid, signal);
+    });
+  }
+}
+
+/** Lets a command answer the next signal. The process ends afterwards, unless the handler returns true. */
+export function onInterrupt(handler: () => boolean | Promise<boolean>): void {
+  takeOver = handler;
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { version } from '../package.json';
+import { discardUnfinished } from '../src/node/output.js';
+import { endOnSignals } from './interrupt.js';
+import { reportError } from './messages.js';
+
+/** Only the command that was named is loaded, which keeps start-up short. */
+const COMMANDS: Record<string, () => Promise<{ register(program: Command): void }>> = {
+  demo: () => import('./commands/demo.js'),
+  pitch: () => import('./commands/pitch.js'),
+  enhance: () => import('./commands/enhance.js'),
+  locate: () => import('./commands/locate.js'),
+  inspect: () => import('./commands/inspect.js'),
+  simulate: () => import('./commands/simulate.js'),
+  array: () => import('./commands/array.js'),
+  score: () => import('./commands/score.js'),
+};
+
+async function main(): Promise<void> {
+  const program = new Command('rahmonic')
+    .description('Pitch tracking, speech enhancement and simulation for microphone arrays.')
+    .version(version);
+  const named = process.argv[2];
+  const loaders = Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS);
+  for (const load of loaders) (await load()).register(program);
+  await program.parseAsync();
+}
+
+endOnSignals();
+process.on('exit', () => discardUnfinished());
+process.on('uncaughtException', (error) => {
+  reportError(error);
+  process.exit();
+});
+main().catch(reportError);

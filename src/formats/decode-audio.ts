@@ -1,0 +1,14 @@
+import { readAiffHeader } from './aiff-reader.js';
+import { type AudioStream, pcmStream, type Warn } from './audio-stream.js';
+import { type ByteReader, tagAt } from './byte-reader.js';
+import { readWavHeader } from './wav-reader.js';
+
+/** Tells a file's kind from its first bytes, whatever its name, and reads its header. */
+export async function decodeAudio(reader: ByteReader, warn: Warn): Promise<AudioStream> {
+  const start = await reader.peek(12);
+  const kind = `${tagAt(start, 0)} ${tagAt(start, 8)}`;
+  if (/^(RIFF|RF64|BW64) WAVE/.test(kind)) return pcmStream(reader, await readWavHeader(reader, warn), warn);
+  if (/^FORM AIF[FC]/.test(kind)) return pcmStream(reader, await readAiffHeader(reader), warn);
+  if (start.length === 0) throw new Error('It is empty; copy or record it again.');
+  throw new Error('This is not WAV, FLAC or AIFF audio; convert it, as ffmpeg can, or describe raw PCM with --raw.');
+}

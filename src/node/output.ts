@@ -1,0 +1,94 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { type FileHandle, mkdir, open, realpath, rename, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { aboutFile } from './errors.js';
+
+/** A file's path, or a stream such as `process.stdout`. */
+export type Destination = string | Writable;
+
+/** Where bytes go. They are the caller's again once the promise settles. */
+export interface Output {
+  write(bytes: Uint8Array): Promise<void>;
+  /** Goes back over what was written. A pipe cannot, and has no such method. */
+  overwrite?(bytes: Uint8Array, position: number): Promise<void>;
+}
+
+const unfinished = new Set<string>();
+
+/**
+ * Lets `produce` write to a destination. A file appears whole or not at all: it grows under a hidden name, and takes
+ * its own when `produce` has finished. Missing folders are made.
+ */
+export async function withOutput<Result>(
+  destination: Destination,
+  produce: (output: Output) => Promise<Result>,
+): Promise<Result> {
+  if (typeof destination !== 'string') return produce(streamOutput(destination));
+  const attempt = <Value>(work: () => Promise<Value>) => aboutFile(destination, work);
+  const existing = await stat(destination).catch(() => undefined);
+
+  async function produceInto(path: string, canSeek: boolean): Promise<Result> {
+    const file = await attempt(() => open(path, 'w', existing?.mode));
+    const write = (bytes: Uint8Array, position?: number) => attempt(() => writeAll(file, bytes, position));
+    try {
+      return await produce(canSeek ? { write, overwrite: write } : { write });
+    } finally {
+      await attempt(() => file.close());
+    }
+  }
+
+  // A device or a named pipe is written to, never replaced.
+  if (existing && !existing.isFile()) return produceInto(destination, false);
+  const path = existing ? await realpath(destination) : destination;
+  const partial = join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8));
+  await attempt(() => mkdir(dirname(path), { recursive: true }));
+  unfinished.add(path);
+  try {
+    const result = await produceInto(partial, true);
+    await attempt(() => rename(partial, path));
+    return result;
+  } catch (error) {
+    rmSync(partial, { force: true });
+    throw error;
+  } finally {
+    unfinished.delete(path);
+  }
+}
+
+/** Writes text as UTF-8. A file appears whole or not at all. */
+export function writeText(destination: Destination, text: string): Promise<void> {
+  return withOutput(destination, (output) => output.write(Buffer.from(text)));
+}
+
+/** For a process that is about to be ended: removes what it has written towards these files, by default this thread's. */
+export function discardUnfinished(paths: Iterable<string> = unfinished): void {
+  for (const path of paths) {
+    try {
+      const partials = readdirSync(dirname(path)).filter((name) => name.startsWith(partialPrefix(path)));
+      for (const name of partials) rmSync(join(dirname(path), name));
+    } catch {
+      // The folder was not made yet, or the file has just been finished.
+    }
+  }
+}
+
+function partialPrefix(path: string): string {
+  return `.${basename(path).slice(0, 48)}.partial-${process.pid}-`;
+}
+
+async function writeAll(file: FileHandle, bytes: Uint8Array, position?: number): Promise<void> {
+  for (let done = 0; done < bytes.length; ) {
+    const at = position === undefined ? null : position + done;
+    done += (await file.write(bytes, done, bytes.length - done, at)).bytesWritten;
+  }
+}
+
+function streamOutput(stream: Writable): Output {
+  const send = (bytes: Uint8Array) =>
+    new Promise<void>((resolve, reject) => {
+      // A stream may keep what it is given, so it gets a copy.
+      stream.write(Buffer.from(bytes), (error) => (error ? reject(error) : resolve()));
+    });
+  return { write: (bytes) => aboutFile('output', () => send(bytes)) };
+}

@@ -1,0 +1,103 @@
+import { open } from 'node:fs/promises';
+import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.js';
+import { type AudioFormat, type AudioStream, pcmStream, type Warn } from '../formats/audio-stream.js';
+import { ByteReader } from '../formats/byte-reader.js';
+import { decodeAudio } from '../formats/decode-audio.js';
+import type { SampleFormat } from '../formats/pcm.js';
+import { aboutFile, FileError } from './errors.js';
+import { joinStreams } from './join-streams.js';
+
+/** A file's path, a stream of its bytes such as `process.stdin`, or several paths with one microphone in each. */
+export type AudioSource = string | AsyncIterable<Uint8Array> | readonly string[];
+
+/** How to read audio. */
+export interface ReadOptions {
+  /** Describes interleaved little-endian samples that have no header. */
+  raw?: AudioFormat;
+  /** Hears of a file that is cut off or longer than it says. The default is `process.emitWarning`. */
+  onWarning?: Warn;
+}
+
+/** An open recording. Reading its blocks to the end, or leaving the loop, closes it. */
+export interface AudioReader extends AudioStream {
+  /** Closes a recording whose blocks will not be read. */
+  close(): Promise<void>;
+}
+
+/** A recording, with the way its file stored it. */
+export interface StoredAudio extends Audio {
+  sampleFormat: SampleFormat;
+}
+
+const CHUNK_BYTES = 2 ** 19;
+
+/** Opens WAV, FLAC, AIFF or raw PCM of any length, to be read in flat memory. */
+export async function openAudio(source: AudioSource, options: ReadOptions = {}): Promise<AudioReader> {
+  if (typeof source !== 'string' && !(Symbol.asyncIterator in source)) {
+    return joinStreams(source, (path) => openAudio(path, options));
+  }
+  const { raw, onWarning = (message) => process.emitWarning(message) } = options;
+  const name = typeof source === 'string' ? source : 'input';
+  const warn = (message: string) => onWarning(`${name}: ${message}`);
+  const chunks = (typeof source === 'string' ? fileChunks(source) : source)[Symbol.asyncIterator]();
+  const close = async () => void (await chunks.return?.());
+
+  async function* closing(blocks: AsyncIterable<Block>): AsyncGenerator<Block> {
+    try {
+      yield* blocks;
+    } catch (error) {
+      throw new FileError(name, error);
+    } finally {
+      await close();
+    }
+  }
+
+  try {
+    const reader = new ByteReader(chunks);
+    const stream = await aboutFile(name, () => (raw ? pcmStream(reader, raw, warn) : decodeAudio(reader, warn)));
+    return { ...stream, blocks: closing(stream.blocks), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Reads a whole recording into memory, at its own sample rate. */
+export async function readAudio(source: AudioSource, options?: ReadOptions): Promise<StoredAudio> {
+  return collectAudio(await openAudio(source, options));
+}
+
+/** Gathers the blocks of an open recording. */
+export async function collectAudio(stream: AudioStream): Promise<StoredAudio> {
+  const { sampleRate, channelCount, sampleFormat } = stream;
+  let channels = allocateChannels(channelCount, 0);
+  let length = 0;
+  for await (const block of stream.blocks) {
+    const needed = length + block[0].length;
+    if (needed > channels[0].length) {
+      // A header's count may be false, so it is believed only as far as samples have borne it out.
+      const stated = stream.frameCount ?? 0;
+      const larger = allocateChannels(channelCount, stated >= needed ? Math.min(stated, 64 * needed) : 2 * needed);
+      copyBlock(larger, 0, channels, 0, length);
+      channels = larger;
+    }
+    copyBlock(channels, length, block, 0, block[0].length);
+    length = needed;
+  }
+  if (length < channels[0].length) channels = channels.map((samples) => samples.slice(0, length));
+  return { sampleRate, channels, sampleFormat };
+}
+
+async function* fileChunks(path: string): AsyncGenerator<Uint8Array> {
+  const file = await open(path);
+  try {
+    const buffer = new Uint8Array(CHUNK_BYTES);
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}

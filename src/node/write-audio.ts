@@ -1,0 +1,118 @@
+import { extname } from 'node:path';
+import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.js';
+import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.js';
+import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.js';
+import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.js';
+import { vectors } from '../kernels/vectors.js';
+import { type Destination, type Output, withOutput } from './output.js';
+
+/** The kinds of audio file that are written. `raw` is interleaved little-endian samples with no header. */
+export const CONTAINERS = ['wav', 'flac', 'raw'] as const;
+export type Container = (typeof CONTAINERS)[number];
+
+/** How to write audio. */
+export interface WriteOptions {
+  /** By default from the file's extension, and `wav` for a stream. */
+  container?: Container;
+  /** By default that of the file the audio was read from, or else `float32`. FLAC takes the nearer of 16 and 24 bits. */
+  sampleFormat?: SampleFormat;
+  /** Hears of samples that were clipped. The default is `process.emitWarning`. */
+  onWarning?: Warn;
+}
+
+const BLOCK_SAMPLES = 2 ** 16;
+const EXTENSIONS: Record<string, Container> = {
+  '': 'wav',
+  '.wav': 'wav',
+  '.flac': 'flac',
+  '.raw': 'raw',
+  '.pcm': 'raw',
+};
+
+/** Writes a recording as WAV, FLAC or raw PCM. A file appears whole or not at all. */
+export async function writeAudio(destination: Destination, input: AudioInput, options?: WriteOptions): Promise<void> {
+  const { sampleRate, channels } = toAudio(input);
+  const { sampleFormat = 'float32' } = input as Partial<AudioFormat>;
+  async function* blocks() {
+    yield channels;
+  }
+  const format = { sampleRate, channelCount: channels.length, sampleFormat, frameCount: channels[0].length };
+  await writeAudioStream(destination, { ...format, blocks: blocks() }, options);
+}
+
+/** Writes blocks as they come, in flat memory. WAV becomes RF64 past 4 GiB. */
+export async function writeAudioStream(
+  destination: Destination,
+  stream: AudioStream,
+  options: WriteOptions = {},
+): Promise<void> {
+  const { container = containerOf(destination), onWarning = (message) => process.emitWarning(message) } = options;
+  const asked = options.sampleFormat ?? stream.sampleFormat;
+  checkFormat(stream);
+  checkChoice('container', container, CONTAINERS);
+  checkChoice('sampleFormat', asked, Object.keys(SAMPLE_BYTES));
+  const sampleFormat = container === 'wav' && asked === 'int8' ? 'uint8' : asked;
+  const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
+  const write = container === 'raw' ? writeSamples : writeWav;
+  await withOutput<unknown>(destination, (output) => write(output, { ...stream, sampleFormat, blocks }));
+}
+
+/** The kind of file that a destination's name asks for. */
+export function containerOf(destination: Destination): Container {
+  const container = typeof destination === 'string' ? EXTENSIONS[extname(destination).toLowerCase()] : 'wav';
+  if (!container) throw new Error(`Cannot write audio as ${destination}; end the name in .wav, .flac or .raw.`);
+  return container;
+}
+
+function checkChoice(name: string, value: string, choices: readonly string[]): void {
+  if (!choices.includes(value))
+    throw new RangeError(`Expected ${name} to be one of ${choices.join(', ')}, not ${value}.`);
+}
+
+/** Cuts long blocks short, refuses samples that are not finite, and counts those that full scale will clip. */
+async function* checked(stream: AudioStream, clips: boolean, warn: Warn): AsyncGenerator<Block> {
+  const step = Math.floor(BLOCK_SAMPLES / stream.channelCount);
+  let position = 0;
+  let clipped = 0;
+  for await (const whole of stream.blocks) {
+    checkBlock(whole, stream.channelCount);
+    for (let start = 0; start < whole[0].length; start += step) {
+      const block = whole.map((samples) => samples.subarray(start, start + step));
+      for (const [channel, samples] of block.entries()) {
+        const v = vectors();
+        const magnitudes = v.abs(v.load(samples));
+        const bad = Number.isFinite(v.sum(magnitudes)) ? -1 : samples.findIndex((sample) => !Number.isFinite(sample));
+        if (bad >= 0) {
+          const time = ((position + bad) / stream.sampleRate).toFixed(3);
+          throw new RangeError(
+            `Cannot write ${samples[bad]} in channel ${channel} at ${time} s; samples must be finite.`,
+          );
+        }
+        if (clips) clipped += v.sum(v.greater(magnitudes, v.fill(samples.length, 1)));
+      }
+      position += block[0].length;
+      yield block;
+    }
+  }
+  if (clipped > 0) warn(`${clipped} samples were beyond full scale and were clipped; float32 WAV would keep them.`);
+}
+
+/** Returns how many frames it wrote. */
+async function writeSamples(output: Output, { blocks, sampleFormat }: AudioStream): Promise<number> {
+  let frameCount = 0;
+  for await (const block of blocks) {
+    await output.write(encodePcm(interleave(block), sampleFormat));
+    frameCount += block[0].length;
+  }
+  return frameCount;
+}
+
+async function writeWav(output: Output, stream: AudioStream): Promise<void> {
+  const frameBytes = stream.channelCount * SAMPLE_BYTES[stream.sampleFormat];
+  const mayBeLong = output.overwrite !== undefined && (stream.frameCount ?? Infinity) * frameBytes > MAX_WAV_BYTES / 2;
+  await output.write(wavHeader(stream, Infinity, mayBeLong));
+  const frameCount = await writeSamples(output, stream);
+  if (!output.overwrite) return;
+  if ((frameCount * frameBytes) % 2 === 1) await output.write(new Uint8Array(1));
+  await output.overwrite(wavHeader(stream, frameCount, mayBeLong), 0);
+}
