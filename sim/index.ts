@@ -1,0 +1,2 @@
+export type { VoiceTraits } from './voice/traits.js';
+export { syntheticVoice, type Voice, type VoiceOptions } from './voice/voice.js';

@@ -1,0 +1,43 @@
+import type { Block } from '../src/dsp/audio.js';
+
+/** The mean square of all samples of all channels. */
+export function meanPower(channels: Block): number {
+  let sum = 0;
+  for (const samples of channels) {
+    for (let index = 0; index < samples.length; index++) sum += samples[index] * samples[index];
+  }
+  return sum / (channels.length * channels[0].length);
+}
+
+export function peak(channels: Block): number {
+  let highest = 0;
+  for (const samples of channels) {
+    for (let index = 0; index < samples.length; index++) highest = Math.max(highest, Math.abs(samples[index]));
+  }
+  return highest;
+}
+
+/** Multiplies in place. */
+export function scale(channels: Block, factor: number): void {
+  for (const samples of channels) {
+    for (let index = 0; index < samples.length; index++) samples[index] *= factor;
+  }
+}
+
+/** Adds `factor` times each channel of `source` to that of `target`, as far as both reach. */
+export function addInto(target: Block, source: Block, factor = 1): void {
+  target.forEach((sum, channel) => {
+    const samples = source[channel];
+    for (let index = Math.min(sum.length, samples.length) - 1; index >= 0; index--)
+      sum[index] += factor * samples[index];
+  });
+}
+
+/** `length` samples from `start` on, beginning again whenever they run out. */
+export function loop(samples: Float32Array, start: number, length: number): Float32Array {
+  const looped = new Float32Array(length);
+  for (let at = -(start % samples.length); at < length; at += samples.length) {
+    looped.set(samples.subarray(Math.max(-at, 0), length - at), Math.max(at, 0));
+  }
+  return looped;
+}
