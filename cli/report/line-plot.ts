@@ -1,0 +1,61 @@
+import * as Plot from '@observablehq/plot';
+import { DASHES, drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
+
+/** One curve over frequency. */
+export interface Curve {
+  name: string;
+  values: ArrayLike<number>;
+  /** With `high`, a shaded band such as two percentiles. */
+  low?: ArrayLike<number>;
+  high?: ArrayLike<number>;
+  /** Curves with the same number share a colour. By default each has its own. */
+  colour?: number;
+  dashed?: boolean;
+}
+
+export interface FrequencyPlot {
+  title: string;
+  /** With its unit, as in "Directivity index (dB)". */
+  label: string;
+  /** Rising, above 0. */
+  frequencies: ArrayLike<number>;
+  curves: Curve[];
+}
+
+export function curveStyles(curves: Curve[]) {
+  return curves.map(({ name, dashed, colour }, index) => ({
+    name,
+    dashed,
+    colour: SERIES_COLOURS[(colour ?? index) % SERIES_COLOURS.length],
+  }));
+}
+
+/** Curves against a logarithmic frequency axis. Values that are not finite leave a gap. */
+export function plotOverFrequency({ title, label, frequencies, curves }: FrequencyPlot): Figure {
+  const hz = Array.from(frequencies);
+  const legend = curveStyles(curves);
+  const column = (values: ArrayLike<number>) => Array.from(values, (value) => (Number.isFinite(value) ? value : NaN));
+  const bands = curves.map(
+    ({ low, high }, index) =>
+      low &&
+      high &&
+      Plot.areaY(hz, { x: hz, y1: column(low), y2: column(high), fill: legend[index].colour, opacity: 0.15 }),
+  );
+  const lines = curves.map(({ values, dashed }, index) =>
+    Plot.line(hz, {
+      x: hz,
+      y: column(values),
+      stroke: legend[index].colour,
+      strokeDasharray: dashed ? DASHES : undefined,
+    }),
+  );
+  return drawFigure({
+    title,
+    width: HALF_WIDTH,
+    height: 220,
+    x: { ...logFrequencyScale(hz[0], hz[hz.length - 1]), grid: true },
+    y: { label, grid: true, nice: true, ticks: 6 },
+    marks: [bands, lines],
+    legend,
+  });
+}
