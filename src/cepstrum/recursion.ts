@@ -1,0 +1,113 @@
+import { smoothingFactor } from '../dsp/stage.js';
+import type { StftLayout } from '../dsp/stft.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
+import { type PitchBinSettings, PitchBins } from './pitch-bins.js';
+import { type CepstrumModel, cepstralVariance, squaredCorrelations, varianceShares } from './statistics.js';
+import { type CepstralGrid, cepstralGrid } from './transform.js';
+
+/** How strongly each quefrency is smoothed over time. All values are in seconds, and a time constant of 0 is no smoothing. */
+export interface CepstralSmoothing extends PitchBinSettings {
+  /** In rising order. A quefrency takes the first range that it is `below`, and past them all is not smoothed. */
+  ranges: readonly { below: number; timeConstant: number }[];
+  /** The time constant at the pitch period. */
+  pitchTimeConstant: number;
+  /** The time constant with which smoothing returns where the pitch has been. */
+  recoveryTimeConstant: number;
+}
+
+/** One frame's cepstrum before and after it was modified. Coefficient q stands at quefrency q / `rate`. */
+export interface Cepstra {
+  readonly rate: number;
+  readonly before: Float32Array;
+  readonly after: Float32Array;
+}
+
+export function allocateCepstra({ count, rate }: CepstralGrid): Cepstra {
+  return { rate, before: new Float32Array(count), after: new Float32Array(count) };
+}
+
+/** Half-overlapping Hann frames, at 1/36, count as uncorrelated, as in Gerkmann (2010, eq. 2.32). */
+const NEGLIGIBLE_SQUARED_CORRELATION = 0.04;
+
+/** Averages each cepstral coefficient over time, sparing the pitch (Gerkmann 2010, eqs. 2.4 and 3.4). */
+export class CepstralRecursion {
+  readonly cepstra: Cepstra;
+  private readonly pitchBins: PitchBins;
+  private readonly restingFactors: Float32Array;
+  private readonly factors: Float32Array;
+  private readonly pitchFactor: number;
+  private readonly recovery: number;
+  private started = false;
+
+  constructor(layout: StftLayout, smoothing: CepstralSmoothing, subBands = 1) {
+    const grid = cepstralGrid(layout, subBands);
+    this.cepstra = allocateCepstra(grid);
+    this.pitchBins = new PitchBins(grid, smoothing);
+    this.restingFactors = restingFactors(grid, smoothing, layout.hopSeconds);
+    this.factors = this.restingFactors.slice();
+    this.pitchFactor = smoothingFactor(smoothing.pitchTimeConstant, layout.hopSeconds);
+    this.recovery = smoothingFactor(smoothing.recoveryTimeConstant, layout.hopSeconds);
+  }
+
+  /** The factors α for a frame. */
+  adapt(v: Vectors, cepstrum: Vector, f0: number | undefined): Vector {
+    const factors = v.mix(v.load(this.factors), this.recovery, v.load(this.restingFactors), 1 - this.recovery);
+    this.pitchBins.update(v, cepstrum, f0);
+    this.pitchBins.mark(v, factors, this.pitchFactor);
+    v.store(this.factors, factors);
+    return factors;
+  }
+
+  average(v: Vectors, cepstrum: Vector, factors: Vector): Vector {
+    const { before, after } = this.cepstra;
+    // A flat start at the first frame's level: its fine structure would linger for seconds.
+    if (!this.started) after[0] = v.at(cepstrum, 0);
+    this.started = true;
+    const smoothed = v.add(cepstrum, v.mul(factors, v.sub(v.load(after), cepstrum)));
+    v.store(before, cepstrum);
+    v.store(after, smoothed);
+    return smoothed;
+  }
+
+  reset(): void {
+    this.factors.set(this.restingFactors);
+    this.cepstra.before.fill(0);
+    this.cepstra.after.fill(0);
+    this.started = false;
+  }
+}
+
+/** The factors α^const, which hold where there has been no pitch. */
+export function restingFactors(grid: CepstralGrid, { ranges }: CepstralSmoothing, hopSeconds: number): Float32Array {
+  const factors = new Float32Array(grid.count);
+  for (const { below, timeConstant } of ranges.toReversed()) {
+    factors.fill(smoothingFactor(timeConstant, hopSeconds), 0, Math.ceil(below * grid.rate));
+  }
+  return factors;
+}
+
+/**
+ * The variance that a log spectrum keeps after the recursion (Gerkmann 2010, eq. 2.32). Where frames overlap enough to be
+ * correlated, the thesis would measure it; here each variance c₀ becomes c₀ + 2 Σ cₗ αˡ, with cₗ the covariance at lag l.
+ */
+export class RemainingVariance {
+  private readonly sharesByLag: Float32Array[];
+
+  constructor(layout: StftLayout, model: CepstrumModel) {
+    this.sharesByLag = [varianceShares(cepstralVariance(layout, model))];
+    for (let lag = 1; squaredCorrelations(layout, lag)[0] > NEGLIGIBLE_SQUARED_CORRELATION; lag++) {
+      this.sharesByLag.push(varianceShares(cepstralVariance(layout, model, lag)));
+    }
+  }
+
+  /** Coefficients past the end of `factors` count as nulled. */
+  of(v: Vectors, factors: Vector): number {
+    let weights = v.div(v.affine(factors, -1, 1), v.affine(factors, 1, 1));
+    let variance = v.dot(weights, v.load(this.sharesByLag[0]));
+    for (let lag = 1; lag < this.sharesByLag.length; lag++) {
+      weights = v.mul(weights, factors);
+      variance += 2 * v.dot(weights, v.load(this.sharesByLag[lag]));
+    }
+    return variance;
+  }
+}

@@ -1,0 +1,56 @@
+import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../cepstrum/recursion.js';
+import { toCepstrum, toSpectrum } from '../cepstrum/transform.js';
+import type { StftLayout } from '../dsp/stft.js';
+import { vectors } from '../kernels/vectors.js';
+import type { Estimator, PostFilterFrame } from './estimator.js';
+import { GAIN_SMOOTHING } from './parameters.js';
+
+/** Settings of `GainSmoother`. */
+export interface GainSmootherSettings {
+  /** Default: that of Gerkmann (2010, eq. 3.11). */
+  smoothing?: CepstralSmoothing;
+  /** The lowest gain before smoothing. Default −22. */
+  floorDb?: number;
+  /** Without the logarithm there is no bias to correct, but the gains fall more slowly after speech. Default true. */
+  logarithm?: boolean;
+}
+
+/** The arithmetic over the geometric mean of gains that are uniform from 0 to 1, then floored (Gerkmann 2010, eq. 3.10). */
+export function gainSmoothingBias(floor: number): number {
+  return 0.5 * (1 + floor * floor) * Math.exp(1 - floor);
+}
+
+/** Temporal cepstrum smoothing of any gain function or mask (Gerkmann 2010, section 3.1). */
+export class GainSmoother implements Estimator {
+  readonly cepstra: Cepstra;
+  private readonly recursion: CepstralRecursion;
+  private readonly smoothed: Float32Array;
+  private readonly floor: number;
+  private readonly logarithm: boolean;
+
+  constructor(
+    layout: StftLayout,
+    { smoothing = GAIN_SMOOTHING, floorDb = -22, logarithm = true }: GainSmootherSettings = {},
+  ) {
+    this.recursion = new CepstralRecursion(layout, smoothing);
+    this.cepstra = this.recursion.cepstra;
+    this.smoothed = new Float32Array(layout.binCount);
+    this.floor = 10 ** (floorDb / 20);
+    this.logarithm = logarithm;
+  }
+
+  /** Smooths a frame's `gains`. The result may stray a little outside the floor and 1. */
+  estimate({ gains, f0 }: Pick<PostFilterFrame, 'gains'> & { f0?: number }): Float32Array {
+    const { recursion, floor, logarithm } = this;
+    const v = vectors();
+    const limited = v.clamp(v.load(gains), floor, 1);
+    const cepstrum = toCepstrum(v, logarithm ? v.log(limited) : limited);
+    const averaged = recursion.average(v, cepstrum, recursion.adapt(v, cepstrum, f0));
+    v.store(this.smoothed, logarithm ? toSpectrum(v, averaged, gainSmoothingBias(floor)) : v.cosineTransform(averaged));
+    return this.smoothed;
+  }
+
+  reset(): void {
+    this.recursion.reset();
+  }
+}

@@ -1,0 +1,50 @@
+import { smoothingFactor } from '../dsp/stage.js';
+import type { StftLayout } from '../dsp/stft.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
+import { fixedPriorPresence } from './likelihood.js';
+import { LearningNoiseTracker } from './tracker.js';
+
+/** Settings of `PresenceBasedTracker`. The defaults are the paper's factors of 0.8 and 0.9 at a hop of 16 ms. */
+export interface PresenceBasedSettings {
+  /** Seconds over which the noise is averaged. Default 0.0717. */
+  timeConstant?: number;
+  /** Seconds over which presence is averaged, to find bins that are stuck below a risen noise. Default 0.152. */
+  stagnationTimeConstant?: number;
+}
+
+const SPEECH_SNR = 10 ** (15 / 10);
+const STUCK_PRESENCE = 0.99;
+
+/**
+ * Averages each bin as far as it is unlikely to hold speech (Gerkmann and Hendriks 2012). It is cheaper than minimum
+ * statistics and follows small changes sooner, but reads about 1.2 dB low.
+ */
+export class PresenceBasedTracker extends LearningNoiseTracker {
+  private readonly meanPresence: Float32Array;
+  private readonly noiseFactor: number;
+  private readonly presenceFactor: number;
+
+  constructor(
+    layout: StftLayout,
+    { timeConstant = 0.0717, stagnationTimeConstant = 0.152 }: PresenceBasedSettings = {},
+  ) {
+    super(layout);
+    this.meanPresence = new Float32Array(layout.binCount);
+    this.noiseFactor = smoothingFactor(timeConstant, layout.hopSeconds);
+    this.presenceFactor = smoothingFactor(stagnationTimeConstant, layout.hopSeconds);
+  }
+
+  protected start(): void {
+    this.meanPresence.fill(0.5);
+  }
+
+  protected learn(v: Vectors, power: Vector): void {
+    const noise = v.load(this.noise);
+    const presence = fixedPriorPresence(v, v.div(power, noise), 1, SPEECH_SNR, 0.5);
+    const meanPresence = v.mix(v.load(this.meanPresence), this.presenceFactor, presence, 1 - this.presenceFactor);
+    const stuck = v.greater(meanPresence, v.fill(this.noise.length, STUCK_PRESENCE));
+    const absence = v.max(v.affine(presence, -1, 1), v.affine(stuck, 1 - STUCK_PRESENCE, 0));
+    v.store(this.meanPresence, meanPresence);
+    v.store(this.noise, v.mix(noise, 1, v.mul(absence, v.sub(power, noise)), 1 - this.noiseFactor));
+  }
+}
