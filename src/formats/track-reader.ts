@@ -1,7 +1,10 @@
 import type { PitchContour } from '../pitch/track.js';
-import { numberIn, parseHeading, parseNumber, parseTable, type Row } from './table.js';
+import { parseJson } from './json.js';
+import { praatFrames } from './praat-reader.js';
+import { numberIn, parseHeading, parseNumber, parseTable } from './table.js';
+import { TRACK_FORMAT_VERSION } from './track-json.js';
 
-/** A stored track: seconds, and hertz with 0 for unvoiced. */
+/** A track from a file: seconds, and hertz with 0 for unvoiced. */
 export interface StoredTrack extends PitchContour {
   time: Float64Array;
   f0: Float32Array;
@@ -9,35 +12,93 @@ export interface StoredTrack extends PitchContour {
   guess: Float32Array;
 }
 
-type Frame = { time: number; f0: number; guess: number };
+/** A negative `f0` is an unvoiced frame's guess, as in mir_eval. */
+interface StoredFrame {
+  time: number;
+  f0: number | null;
+  guess?: number | null;
+}
 
-const UNVOICED = /^(|nan?|null|none|#n\/a|--undefined--)$/i;
-const PER_SECOND: Record<string, number> = { ms: 1000, msec: 1000, milliseconds: 1000 };
+const TIME_HEADING = /^(time|times|t|seconds|timestamp)$/;
+const F0_HEADINGS = [/^f0(hz)?$/, /^(pitch|frequency|freq|hz)$/];
+const OTHER_PITCH_UNIT = /^(khz|st|semitones?|cents?|mel|erb|bark|midi|log)$/;
+const MILLISECONDS = /^(ms|msec|milliseconds?)$/;
+const UNVOICED = /^(|nan?|null|none|#?n\/a|-|--undefined--)$/i;
+/** Outside these lies no voice, so the column is in another unit or is not a pitch. */
+const [LOWEST_F0, HIGHEST_F0] = [10, 10_000];
 
-/** Reads a table with the columns `time` and `f0`, or two bare columns. */
+/** Reads any track that Rahmonic writes with pitch in it, a Pitch saved by Praat, or a table of `time` and `f0`. */
 export function parseTrack(text: string): StoredTrack {
-  const frames = tableFrames(parseTable(text));
-  const backwards = frames.findIndex((frame, index) => index > 0 && frame.time <= frames[index - 1].time);
-  if (backwards >= 0) {
-    const [before, after] = [frames[backwards - 1].time, frames[backwards].time];
-    throw new Error(`Times must rise, but ${after} s follows ${before} s; give one recording's frames, in order.`);
-  }
+  const frames = framesIn(text.trimStart());
+  frames.forEach(checkFrame);
   return {
-    time: Float64Array.from(frames, (frame) => frame.time),
-    f0: Float32Array.from(frames, (frame) => Math.max(0, frame.f0)),
-    guess: Float32Array.from(frames, (frame) => frame.guess || Math.abs(frame.f0)),
+    time: Float64Array.from(frames, ({ time }) => time),
+    f0: Float32Array.from(frames, ({ f0 }) => Math.max(0, f0 ?? 0)),
+    guess: Float32Array.from(frames, ({ f0, guess }) => guess || Math.abs(f0 ?? 0)),
   };
 }
 
-function tableFrames(rows: Row[]): Frame[] {
-  const start = rows.findIndex(({ cells }) => cells.some((cell) => parseHeading(cell).name === 'time'));
-  const headings = start < 0 ? ['time', 'f0'].map(parseHeading) : rows[start].cells.map(parseHeading);
-  const [time, f0, guess] = ['time', 'f0', 'guess'].map((name) => headings.findIndex((found) => found.name === name));
-  if (f0 < 0) throw new Error('Expected a track with the columns time and f0.');
-  const perSecond = PER_SECOND[headings[time].words.at(-1) ?? ''] ?? 1;
-  return rows.slice(start + 1).map((row) => ({
+function framesIn(text: string): StoredFrame[] {
+  if (text.startsWith('File type')) return praatFrames(text);
+  if (/^\{\s*"time"\s*:\s*\d/.test(text)) return (text.match(/\S.*/g) ?? []).map(parseJson) as StoredFrame[];
+  return text.startsWith('{') ? documentFrames(text) : tableFrames(text);
+}
+
+function documentFrames(text: string): StoredFrame[] {
+  const { formatVersion, frames } = parseJson(text) as { formatVersion: number; frames: unknown };
+  if (formatVersion > TRACK_FORMAT_VERSION) {
+    throw new Error(
+      `The track has format version ${formatVersion}, which is newer than this release; update Rahmonic.`,
+    );
+  }
+  if (!Array.isArray(frames))
+    throw new Error('Expected a track with "frames", as `rahmonic pitch --format json` writes.');
+  return frames;
+}
+
+function tableFrames(text: string): StoredFrame[] {
+  const rows = parseTable(text);
+  const headingAt = rows.findIndex(({ cells }) => timeColumn(cells) >= 0 && f0Column(cells) >= 0);
+  const firstAt = headingAt >= 0 ? headingAt + 1 : rows.findIndex(({ cells }) => parseNumber(cells[0]) >= 0);
+  if (headingAt < 0 && (firstAt !== 0 || rows.some(({ cells }) => cells.slice(2).some(Boolean)))) {
+    throw new Error('Expected a table with the headings time and f0, or two bare columns of seconds and hertz.');
+  }
+  const headings = rows[headingAt]?.cells ?? ['time', 'f0'];
+  const [time, f0] = [timeColumn(headings), f0Column(headings)];
+  const guess = headings.findIndex((cell) => parseHeading(cell).name === 'guess');
+  if (parseHeading(headings[f0]).words.some((word) => OTHER_PITCH_UNIT.test(word))) {
+    throw new Error(`Expected pitch in hertz, but the heading is "${headings[f0]}"; convert that column.`);
+  }
+  const perSecond = parseHeading(headings[time]).words.some((word) => MILLISECONDS.test(word)) ? 1000 : 1;
+  return rows.slice(firstAt).map((row) => ({
     time: numberIn(row, time) / perSecond,
     f0: UNVOICED.test(row.cells[f0] ?? '') ? 0 : numberIn(row, f0),
-    guess: parseNumber(row.cells[guess]),
+    guess: parseNumber(row.cells[guess]) || 0,
   }));
+}
+
+function timeColumn(headings: string[]): number {
+  return headings.findIndex((cell) => TIME_HEADING.test(parseHeading(cell).name));
+}
+
+function f0Column(headings: string[]): number {
+  const columns = F0_HEADINGS.map((name) => headings.findIndex((cell) => name.test(parseHeading(cell).name)));
+  return columns.find((column) => column >= 0) ?? -1;
+}
+
+function checkFrame(frame: StoredFrame, index: number, frames: StoredFrame[]): void {
+  if (!Number.isFinite(frame?.time) || !(frame.f0 === null || Number.isFinite(frame.f0))) {
+    throw new Error(`Frame ${index} needs a number for its time, and a number or null for its f0.`);
+  }
+  const { time, f0 } = frame;
+  if (index > 0 && time <= frames[index - 1].time) {
+    throw new Error(
+      `Times must rise, but ${time} s follows ${frames[index - 1].time} s; give one recording's frames in order.`,
+    );
+  }
+  if (f0 !== null && f0 > 0 && (f0 < LOWEST_F0 || f0 > HIGHEST_F0)) {
+    throw new Error(
+      `The f0 at ${time} s is ${f0}, which is no pitch in hertz; check the column and its decimal marks.`,
+    );
+  }
 }

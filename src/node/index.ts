@@ -1,6 +1,8 @@
 export type { AudioFormat, AudioStream } from '../formats/audio-stream.js';
 export type { SampleFormat } from '../formats/pcm.js';
 export type { StoredTrack } from '../formats/track-reader.js';
+export type { TrackOptions } from '../formats/track-text.js';
+export type { TrackFormat } from '../formats/track-writer.js';
 export type { Destination } from './output.js';
 export { readArray } from './read-array.js';
 export {
@@ -11,5 +13,5 @@ export {
   readAudio,
   type StoredAudio,
 } from './read-audio.js';
-export { readTrack } from './text-files.js';
+export { readTrack, writeTrack } from './text-files.js';
 export { type Container, type WriteOptions, writeAudio, writeAudioStream } from './write-audio.js';

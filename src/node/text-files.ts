@@ -1,6 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { StoredTrack } from '../formats/track-reader.js';
+import { formatTrack, type TrackOptions } from '../formats/track-text.js';
+import { trackFormatOf } from '../formats/track-writer.js';
+import type { PitchContour, PitchTrack } from '../pitch/track.js';
 import { aboutFile } from './errors.js';
+import { writeText } from './output.js';
 
 /** Reads a UTF-8 file and parses it. Any error names the file. */
 export function readText<Value>(path: string, parse: (text: string) => Value | Promise<Value>): Promise<Value> {
@@ -14,4 +18,13 @@ export function readText<Value>(path: string, parse: (text: string) => Value | P
 /** Reads a pitch track: any that Rahmonic writes, or a table with the columns `time` and `f0`. */
 export async function readTrack(path: string): Promise<StoredTrack> {
   return readText(path, (await import('../formats/track-reader.js')).parseTrack);
+}
+
+/** Saves a pitch track, by default in the format that the name's extension stands for. */
+export async function writeTrack(
+  path: string,
+  track: PitchTrack | PitchContour,
+  options: TrackOptions = {},
+): Promise<void> {
+  await writeText(path, formatTrack(track, { ...options, format: options.format ?? trackFormatOf(path) }));
 }

@@ -53,7 +53,10 @@ export async function writeAudioStream(
   checkChoice('sampleFormat', asked, Object.keys(SAMPLE_BYTES));
   const sampleFormat = container === 'wav' && asked === 'int8' ? 'uint8' : asked;
   const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
-  const write = container === 'raw' ? writeSamples : writeWav;
+  const write =
+    container === 'flac'
+      ? (await import('./flac-writer.js')).writeFlac
+      : { wav: writeWav, raw: writeSamples }[container];
   await withOutput<unknown>(destination, (output) => write(output, { ...stream, sampleFormat, blocks }));
 }
 

@@ -1,0 +1,46 @@
+import { version } from '../../package.json';
+import type { TextBuffer } from './text-buffer.js';
+import {
+  CONFIDENCE_DECIMALS,
+  HERTZ_DECIMALS,
+  type LocatedFrame,
+  TIME_DECIMALS,
+  type TrackLayout,
+  type TrackNotes,
+} from './track-layout.js';
+
+/** Rises only when a field changes its meaning or goes. Every release reads all earlier versions. */
+export const TRACK_FORMAT_VERSION = 1;
+
+/** One document that says how the track was made. */
+export function jsonLayout({ file, settings = {} }: TrackNotes): TrackLayout {
+  const about = { format: 'rahmonic-pitch', formatVersion: TRACK_FORMAT_VERSION, version, file, settings };
+  let separator = '\n';
+  return {
+    head: `${JSON.stringify(about).slice(0, -1)},"frames":[`,
+    frame(text, frame) {
+      writeFrame(text.ascii(separator), frame);
+      separator = ',\n';
+    },
+    tail: () => '\n]}\n',
+  };
+}
+
+/** One object a line, for a program that reads a stream without end. */
+export function jsonLinesLayout(): TrackLayout {
+  return { head: '', frame: (text, frame) => writeFrame(text, frame).ascii('\n') };
+}
+
+function writeFrame(text: TextBuffer, { time, f0, confidence, guess, azimuthDeg }: LocatedFrame): TextBuffer {
+  text.ascii('{"time":').fixed(time, TIME_DECIMALS);
+  writeOrNull(text.ascii(',"f0":'), f0 || NaN, HERTZ_DECIMALS);
+  text.ascii(',"confidence":').fixed(confidence, CONFIDENCE_DECIMALS);
+  writeOrNull(text.ascii(',"guess":'), guess || NaN, HERTZ_DECIMALS);
+  if (azimuthDeg !== undefined) writeOrNull(text.ascii(',"azimuthDeg":'), azimuthDeg, 1);
+  return text.ascii('}');
+}
+
+function writeOrNull(text: TextBuffer, value: number, decimals: number): void {
+  if (Number.isNaN(value)) text.ascii('null');
+  else text.fixed(value, decimals);
+}

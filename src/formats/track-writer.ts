@@ -1,0 +1,55 @@
+import { TextBuffer } from './text-buffer.js';
+import { jsonLayout, jsonLinesLayout } from './track-json.js';
+import type { LocatedFrame, TrackLayout, TrackNotes } from './track-layout.js';
+import { pitchTierLayout, praatPitchLayout, textGridLayout } from './track-praat.js';
+import { csvLayout, twoColumnLayout } from './track-tables.js';
+
+/** The kinds of track file, each with its usual extension. */
+export const TRACK_FORMATS = {
+  csv: { extension: '.csv', layout: csvLayout },
+  json: { extension: '.json', layout: jsonLayout },
+  jsonl: { extension: '.jsonl', layout: jsonLinesLayout },
+  'two-column': { extension: '.txt', layout: () => twoColumnLayout(false) },
+  'mir-eval': { extension: '.tsv', layout: () => twoColumnLayout(true) },
+  pitch: { extension: '.Pitch', layout: praatPitchLayout },
+  pitchtier: { extension: '.PitchTier', layout: pitchTierLayout },
+  textgrid: { extension: '.TextGrid', layout: textGridLayout },
+};
+
+/** A kind of track file. `pitch`, `pitchtier` and `textgrid` are Praat's. */
+export type TrackFormat = keyof typeof TRACK_FORMATS;
+
+/** The format that a file's extension stands for, if any. */
+export function trackFormatOf(path = ''): TrackFormat | undefined {
+  const formats = Object.keys(TRACK_FORMATS) as TrackFormat[];
+  return formats.find((format) => path.toLowerCase().endsWith(TRACK_FORMATS[format].extension.toLowerCase()));
+}
+
+/** Turns frames into a file's bytes as they come. The bytes are borrowed until the next frame. */
+export class TrackWriter {
+  private readonly text = new TextBuffer();
+  private readonly layout: TrackLayout;
+
+  constructor(format: TrackFormat, notes: TrackNotes = {}) {
+    this.layout = TRACK_FORMATS[format].layout(notes);
+    if (typeof this.layout.head === 'string') this.text.append(utf8(this.layout.head));
+  }
+
+  readonly add = (frame: LocatedFrame): void => this.layout.frame(this.text, frame);
+
+  /** What can be written so far. Praat's files begin with totals, so they give nothing until the end. */
+  take(): Uint8Array {
+    return typeof this.layout.head === 'string' ? this.text.take() : new Uint8Array(0);
+  }
+
+  /** The rest of the file, given the recording's length in seconds. */
+  finish(duration: number): Uint8Array[] {
+    const { head, tail } = this.layout;
+    const rest = this.text.append(utf8(tail?.(duration) ?? '')).take();
+    return typeof head === 'string' ? [rest] : [utf8(head(duration)), rest];
+  }
+}
+
+function utf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
