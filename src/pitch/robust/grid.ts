@@ -1,0 +1,39 @@
+import { type StftLayout, stftLayout } from '../../dsp/stft.js';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
+
+/** With 31 steps an octave, the first dozen harmonics all lie within a quarter of a step of the grid. */
+export const STEPS_PER_OCTAVE = 31;
+
+export const USUAL_WINDOW_SECONDS = 0.056;
+const MIN_PERIODS_PER_WINDOW = 2.8;
+
+/** The frames that the robust tracker takes: the band below 4 kHz, through a window that lengthens below 50 Hz. */
+export function robustLayout({ fmin }: PitchRange): StftLayout {
+  const frameSeconds = Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
+  return stftLayout({ sampleRate: 8000, frameSeconds, hopSeconds: PITCH_HOP_SECONDS, window: 'hann' });
+}
+
+/** The candidate pitches, evenly spaced in octaves from `fmin` up. */
+export class PitchGrid {
+  /** The candidates that it takes to reach `fmax`. */
+  readonly usedCount: number;
+  /** The same, padded to the blocks in which the network works. */
+  readonly count: number;
+
+  constructor(readonly range: PitchRange) {
+    this.usedCount = Math.ceil(this.stepOf(range.fmax)) + 1;
+    this.count = 8 * Math.ceil(this.usedCount / 8);
+  }
+
+  hzAt(step: number): number {
+    return this.range.fmin * Math.exp((Math.LN2 * step) / STEPS_PER_OCTAVE);
+  }
+
+  stepOf(hz: number): number {
+    return stepsIn(hz / this.range.fmin);
+  }
+}
+
+export function stepsIn(ratio: number): number {
+  return STEPS_PER_OCTAVE * Math.log2(ratio);
+}

@@ -1,0 +1,1 @@
+export const T = (name: string, value: number): number => (globalThis as any).TUNE?.[name] ?? value;
