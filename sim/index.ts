@@ -1,2 +1,8 @@
+export type { MicrophoneErrors } from './microphone-errors.js';
+export type { NoiseKind } from './noise/sources.js';
+export { measureRt60 } from './room/decay.js';
+export type { Noise, Place, Placement, Room, Scene, Talker } from './scene/scene.js';
+export { impulseResponses, type SimulatedTalker, type Simulation, simulate } from './scene/simulate.js';
+export type { PitchSource } from './scene/talkers.js';
 export type { VoiceTraits } from './voice/traits.js';
 export { syntheticVoice, type Voice, type VoiceOptions } from './voice/voice.js';

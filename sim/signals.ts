@@ -1,4 +1,4 @@
-import type { Block } from '../src/dsp/audio.js';
+import { allocateChannels, type Block } from '../src/dsp/audio.js';
 
 /** The mean square of all samples of all channels. */
 export function meanPower(channels: Block): number {
@@ -40,4 +40,11 @@ export function loop(samples: Float32Array, start: number, length: number): Floa
     looped.set(samples.subarray(Math.max(-at, 0), length - at), Math.max(at, 0));
   }
   return looped;
+}
+
+/** Copies that end in zeros, all as long as the longest. */
+export function padded(channels: Block): Float32Array[] {
+  const copies = allocateChannels(channels.length, Math.max(...channels.map((samples) => samples.length)));
+  addInto(copies, channels);
+  return copies;
 }

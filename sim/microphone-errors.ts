@@ -1,0 +1,56 @@
+import { type Position, translate } from '../arrays/index.js';
+import type { Block } from '../src/dsp/audio.js';
+import type { Random } from '../src/dsp/random.js';
+import { makeWindow } from '../src/dsp/windows.js';
+import { addFiltered, filterLength } from './filters.js';
+import { scale } from './signals.js';
+
+/** How far real microphones stray from their design: the standard deviations of normal errors. Each defaults to 0. */
+export interface MicrophoneErrors {
+  gainDb?: number;
+  /** The same at every frequency. */
+  phaseDeg?: number;
+  /** Metres along each axis. */
+  position?: number;
+}
+
+/** One microphone as it was built. */
+export interface RealMicrophone {
+  position: Position;
+  gain: number;
+  /** Radians. */
+  phase: number;
+}
+
+const PHASE_FILTER_SECONDS = 0.06;
+
+export function drawMicrophones(
+  designed: readonly Position[],
+  { gainDb = 0, phaseDeg = 0, position = 0 }: MicrophoneErrors,
+  random: Random,
+): RealMicrophone[] {
+  return designed.map((place) => ({
+    position: translate(place, [random.normal(), random.normal(), random.normal()], position),
+    gain: 10 ** ((gainDb * random.normal()) / 20),
+    phase: ((phaseDeg * Math.PI) / 180) * random.normal(),
+  }));
+}
+
+/** Gives each channel its microphone's gain and phase, in place. */
+export function applyResponses(channels: Block, microphones: readonly RealMicrophone[], sampleRate: number): void {
+  channels.forEach((samples, channel) => {
+    const { gain, phase } = microphones[channel];
+    const original = phase === 0 ? undefined : samples.slice();
+    scale([samples], gain * Math.cos(phase));
+    if (!original) return;
+    const taps = quarterTurn(filterLength(PHASE_FILTER_SECONDS, sampleRate), gain * Math.sin(phase));
+    addFiltered([samples], [[taps]], [original], -taps.length / 2);
+  });
+}
+
+/** A Hilbert transformer that advances every frequency by 90°. */
+function quarterTurn(length: number, gain: number): Float32Array {
+  return makeWindow('hann', length).map((taper, tap) =>
+    tap % 2 === 0 ? 0 : (2 * gain * taper) / (Math.PI * (length / 2 - tap)),
+  );
+}

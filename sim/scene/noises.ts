@@ -1,0 +1,35 @@
+import type { Block } from '../../src/dsp/audio.js';
+import type { Random } from '../../src/dsp/random.js';
+import { segmentalSnr } from '../../src/metrics/snr.js';
+import { diffuse, mixingLength } from '../noise/diffuse.js';
+import { noiseSources } from '../noise/sources.js';
+import type { Propagation, Venue } from '../room/propagation.js';
+import { addInto, meanPower } from '../signals.js';
+import type { PlannedNoise } from './plan.js';
+import { loudestChannel } from './talkers.js';
+
+/** One noise at the microphones, at an arbitrary level. A point noise comes with its propagation. */
+export function renderNoise(noise: PlannedNoise, venue: Venue, random: Random, propagation?: Propagation): Block {
+  const { microphones, sampleRate, length } = venue;
+  const sound = noise.recording ? loudestChannel(noise.recording, sampleRate) : (noise.kind ?? 'white');
+  const sources = (count: number, extra: number) => noiseSources(sound, count, length + extra, sampleRate, random);
+  // It starts early, so that the room is already full of it.
+  if (propagation) return propagation.render(sources(1, propagation.responses[0].length)[0]);
+  if (noise.field === 'sensor') return sources(microphones.length, 0);
+  const independent = sources(microphones.length, mixingLength({ microphones }, sampleRate));
+  return diffuse(independent, { microphones }, sampleRate, noise.field === 'cylindrical' ? 'cylindrical' : 'spherical');
+}
+
+/** The factor that brings a noise to its SNR. */
+export function noiseGain(
+  { snrDb, snrMeasure }: PlannedNoise,
+  speech: Block,
+  noise: Block,
+  sampleRate: number,
+): number {
+  const levelling = Math.sqrt(meanPower(speech) / meanPower(noise));
+  if (snrMeasure === 'plain') return levelling * 10 ** (-snrDb / 20);
+  const levelled = speech[0].slice();
+  addInto([levelled], noise, levelling);
+  return levelling * 10 ** ((segmentalSnr(speech[0], levelled, sampleRate) - snrDb) / 20);
+}

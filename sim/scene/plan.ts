@@ -1,0 +1,129 @@
+import { SPEED_OF_SOUND } from '../../arrays/index.js';
+import type { Audio } from '../../src/dsp/audio.js';
+import { INDEPENDENT_SECONDS } from '../noise/sources.js';
+import { decaySeconds, rt60Range } from '../room/decay.js';
+import { WALLS } from '../room/images.js';
+import { type Path, pathLength } from '../room/path.js';
+import { MAX_SECONDS } from '../voice/voice.js';
+import { checkExclusive, PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.js';
+import type { Scene } from './scene.js';
+import { type CheckedPlacement, type CheckedScene, checkScene } from './schema.js';
+
+/** A scene whose fields agree with each other, with every default filled in. Nothing is rendered yet. */
+export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises'> {
+  /** Samples. */
+  length: number;
+  site: Site;
+  room?: PlannedRoom;
+  talkers: PlannedTalker[];
+  noises: PlannedNoise[];
+}
+
+/** How a source reaches the array: from places, or through measured responses. */
+export type Route = { path: Path } | { rir: Audio };
+
+export type PlannedTalker = CheckedScene['talkers'][number] & { route: Route };
+
+/** Only a point noise has a route. */
+export type PlannedNoise = CheckedScene['noises'][number] & { route?: Route };
+
+export type PlannedRoom = Pick<NonNullable<CheckedScene['room']>, 'size'> & {
+  responseSeconds: number;
+  /** Long enough for the whole decay, whatever `responseSeconds` asks. */
+  decaySeconds: number;
+} & ({ rt60: number } | { absorption: number[] });
+
+const DEFAULT_SECONDS = 10;
+const DEFAULT_RT60 = 0.4;
+/** Sources without a direction stand this far apart, talkers from 60° on and noises from 160° on. */
+const AZIMUTH_STEP_DEG = 70;
+const MAX_SPEED = 30;
+
+export function planScene(description: Scene): Plan {
+  const scene = checkScene(description);
+  const speeches = scene.talkers.flatMap(({ speech }) => (speech ? [secondsOf(speech)] : []));
+  const { seconds = Math.min(Math.max(0, ...speeches), MAX_SECONDS) || DEFAULT_SECONDS } = scene;
+  const site = placeArray(scene);
+  const route = (placement: CheckedPlacement, field: string, azimuthDeg: number) =>
+    planRoute(placement, field, azimuthDeg, site, seconds);
+
+  const talkers = scene.talkers.map((talker, index) => {
+    const field = `talkers[${index}]`;
+    checkExclusive(talker, field, 'speech', ['voice']);
+    if (talker.labels && !talker.speech)
+      throw new RangeError(`${field} has labels but no speech; give both or neither.`);
+    return { ...talker, route: route(talker, field, 60 + AZIMUTH_STEP_DEG * index) };
+  });
+  const noises = scene.noises.map((noise, index) => {
+    const field = `noises[${index}]`;
+    checkExclusive(noise, field, 'recording', ['kind']);
+    if (!isPoint(noise, field, site)) return noise;
+    return { ...noise, route: route(noise, field, 160 + AZIMUTH_STEP_DEG * index) };
+  });
+  const length = Math.max(1, Math.round(seconds * scene.sampleRate));
+  return { ...scene, length, site, room: scene.room && planRoom(scene.room), talkers, noises };
+}
+
+function planRoute(placement: CheckedPlacement, field: string, azimuthDeg: number, site: Site, seconds: number): Route {
+  checkExclusive(placement, field, 'rir', PLACEMENT_KEYS);
+  checkExclusive(placement, field, 'path', PLACEMENT_KEYS);
+  const { rir } = placement;
+  if (rir) {
+    const [given, needed] = [rir.channels.length, site.microphones.length];
+    if (given === needed) return { rir };
+    throw new RangeError(`${field}.rir must have ${needed} channels, one a microphone, but has ${given}.`);
+  }
+  const path = placeSource(placement, field, azimuthDeg, site);
+  const speed = pathLength(path) / seconds;
+  if (speed <= MAX_SPEED) return { path };
+  throw new RangeError(
+    `${field}.path takes ${speed.toFixed(0)} m/s, but the limit is ${MAX_SPEED}; shorten it or lengthen the scene.`,
+  );
+}
+
+function isPoint(noise: CheckedScene['noises'][number], field: string, { microphones }: Site): boolean {
+  const placedBy = PLACEMENT_KEYS.find((key) => noise[key] !== undefined);
+  if (noise.field === 'point' || (!noise.field && (placedBy || noise.kind === 'talker'))) return true;
+  if (placedBy) {
+    throw new RangeError(`${field}.${placedBy} needs the field "point", since ${noise.field} noise has no place.`);
+  }
+  const needed = microphones.length * INDEPENDENT_SECONDS;
+  if (noise.recording && secondsOf(noise.recording) < needed) {
+    throw new RangeError(
+      `${field}.recording must last at least ${needed} s, so that each microphone gets its own part.`,
+    );
+  }
+  return false;
+}
+
+function planRoom(room: NonNullable<CheckedScene['room']>): PlannedRoom {
+  checkExclusive(room, 'room', 'rt60', ['absorption']);
+  const { size, rt60 = DEFAULT_RT60, absorption: given } = room;
+  const crossing = Math.hypot(...size) / SPEED_OF_SOUND;
+  const lasting = (seconds: number) => ({
+    size,
+    decaySeconds: seconds,
+    responseSeconds: room.responseSeconds ?? seconds,
+  });
+  if (room.responseSeconds && room.responseSeconds < crossing) {
+    throw new RangeError(`room.responseSeconds must be at least ${roundUp(crossing)}, the time to cross the room.`);
+  }
+  if (given !== undefined) {
+    const absorption = WALLS.map((wall) => (typeof given === 'number' ? given : given[wall]));
+    return { ...lasting(decaySeconds({ size, absorption }) + 2 * crossing), absorption };
+  }
+  const [shortest, longest] = rt60Range(size).map(roundUp);
+  if (rt60 >= shortest && rt60 <= longest) return { ...lasting(rt60 + crossing), rt60 };
+  const remedy = rt60 < shortest ? '; leave the room out to have no echo' : '';
+  throw new RangeError(
+    `room.rt60 must be from ${shortest} to ${longest} s in a room of ${size.join(' × ')} m, but is ${rt60}${remedy}.`,
+  );
+}
+
+function secondsOf({ sampleRate, channels }: Audio): number {
+  return channels[0].length / sampleRate;
+}
+
+function roundUp(seconds: number): number {
+  return Math.ceil(100 * seconds) / 100;
+}
