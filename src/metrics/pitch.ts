@@ -94,7 +94,7 @@ function checkContour({ time, f0 }: PitchContour, name: string): void {
  * Reads a contour at rising times: geometrically between two pitches, else from the nearer frame.
  * It gives 0 more than a hop from any frame, so a track gains nothing by leaving frames out.
  */
-function contourReader(times: ArrayLike<number>, pitches: ArrayLike<number>): (time: number) => number {
+export function contourReader(times: ArrayLike<number>, pitches: ArrayLike<number>): (time: number) => number {
   const hop = medianStep(times);
   let before = 0;
   return (time) => {
