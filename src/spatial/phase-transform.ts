@@ -8,9 +8,9 @@ export function bandMask(binHz: number, width: number, { lowHz, highHz } = SPEEC
   return Float32Array.from({ length: width }, (_, bin) => Number(bin * binHz >= lowHz && bin * binHz <= highHz));
 }
 
-/** The magnitude of each bin of one spectrum. */
-export function magnitudes(v: Vectors, spectrum: Vector, width: number): Vector {
-  return v.sqrt(v.affine(v.norms(spectrum, width), 1, TINY));
+/** In each bin, the magnitude of one spectrum, or the length of a vector of several. */
+export function magnitudes(v: Vectors, spectra: Vector, width: number): Vector {
+  return v.sqrt(v.affine(v.norms(spectra, width), 1, TINY));
 }
 
 /**

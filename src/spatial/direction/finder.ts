@@ -1,0 +1,95 @@
+import type { MicrophoneArray } from '../../../arrays/index.js';
+import { type Stage, smoothingFactor } from '../../dsp/stage.js';
+import type { Spectra, StftLayout } from '../../dsp/stft.js';
+import { vectors } from '../../kernels/vectors.js';
+import { chooseAperture } from './aperture.js';
+import { type DirectionMethodName, Evidence } from './evidence.js';
+import { type FoundDirection, Scanner } from './scanner.js';
+
+export interface DirectionFinderOptions {
+  layout: StftLayout;
+  array: MicrophoneArray;
+  /** Default `talker`. */
+  method?: DirectionMethodName;
+}
+
+/** The direction at one time. */
+export interface DirectionFrame extends FoundDirection {
+  /** Seconds. It rests on the last half second of sound up to this time. */
+  time: number;
+  /** Whether the sound was too weak to go by, as in a pause, so that the direction is the last good one. */
+  isHeld: boolean;
+}
+
+const BATCHES_PER_DIRECTION = 2;
+/** A direction is taken if its strength is this share of the greatest lately, which fades with this time constant. */
+const HOLD = { share: 0.2, seconds: 10 };
+
+/** Finds where the sound comes from: about four times a second for `next`, if there is one, and over the whole stream. */
+export class DirectionFinder implements Stage<Spectra> {
+  private readonly evidence: Evidence;
+  private readonly scanner: Scanner;
+  private readonly hopSeconds: number;
+  private held?: FoundDirection;
+  private greatestStrength = 0;
+  private frameCount = 0;
+  private batchCount = 0;
+  private lastTime = 0;
+  private isDue = false;
+  /** Whether directions over time are worked out. They cost as much as the rest. */
+  isFollowing = true;
+
+  constructor(
+    { layout, array, method = 'talker' }: DirectionFinderOptions,
+    private readonly next: Stage<DirectionFrame>,
+  ) {
+    const aperture = chooseAperture(array, layout);
+    this.evidence = new Evidence(layout, aperture, method);
+    this.scanner = new Scanner(aperture);
+    this.hopSeconds = layout.hopSeconds;
+  }
+
+  push(spectra: Spectra): void {
+    // The search waits for the frame after its batch, so that no frame pays for both.
+    if (this.isDue) this.follow();
+    if (this.evidence.add(spectra)) this.isDue = ++this.batchCount % BATCHES_PER_DIRECTION === 0;
+    this.frameCount++;
+  }
+
+  flush(): void {
+    if (this.evidence.endBatch() || this.isDue) this.follow();
+    this.next.flush();
+  }
+
+  reset(): void {
+    this.evidence.reset();
+    this.held = undefined;
+    this.greatestStrength = 0;
+    this.frameCount = 0;
+    this.batchCount = 0;
+    this.lastTime = 0;
+    this.isDue = false;
+    this.next.reset();
+  }
+
+  /** The direction over the whole stream so far; nothing unless two microphones had sound. */
+  overall(): FoundDirection | undefined {
+    const v = vectors();
+    return this.scanner.scan(v, this.evidence.overall(v));
+  }
+
+  private follow(): void {
+    this.isDue = false;
+    if (!this.isFollowing) return;
+    const v = vectors();
+    const found = this.scanner.scan(v, this.evidence.lately(v));
+    if (!found) return;
+    const time = (this.frameCount - 1) * this.hopSeconds;
+    const faded = this.greatestStrength * smoothingFactor(HOLD.seconds, time - this.lastTime);
+    this.greatestStrength = Math.max(found.strength, faded);
+    this.lastTime = time;
+    const held = found.strength < HOLD.share * this.greatestStrength ? this.held : undefined;
+    this.held = held ?? found;
+    this.next.push({ time, ...this.held, strength: found.strength, isHeld: held !== undefined });
+  }
+}

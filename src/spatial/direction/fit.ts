@@ -1,0 +1,70 @@
+import { SPEED_OF_SOUND } from '../../../arrays/index.js';
+import { vectors } from '../../kernels/vectors.js';
+import { type Aperture, pairsOf } from './aperture.js';
+import type { Evidence } from './evidence.js';
+import { Scanner } from './scanner.js';
+
+/** How well an array's positions explain the time differences in the audio. */
+export interface GeometryFit {
+  /** The best direction's correlation over what the pairs reach when each picks its own delay: 1 is perfect. */
+  agreement: number;
+  fits: boolean;
+  /** Two microphones whose exchange would make the positions fit. */
+  swapped?: [number, number];
+}
+
+/** Echo and a second source alone leave the agreement above this. */
+const MIN_AGREEMENT = 0.75;
+/** Under this agreement, two microphones count as swapped if exchanging them removes this share of what is missing. */
+const SWAP = { agreement: 0.87, share: 0.7 };
+/** Below this mean correlation there is no source distinct enough to judge by. */
+const MIN_CORRELATION = 0.04;
+/** Delays are searched beyond what the positions allow, so that an array described too small shows. */
+const REACH = { spans: 2, extraMetres: 0.1 };
+
+/** Judges an array's positions by all the evidence so far. */
+export class GeometryJudge {
+  private readonly scanner: Scanner;
+  private readonly pairs: (readonly [number, number])[];
+
+  constructor(private readonly aperture: Aperture) {
+    this.scanner = new Scanner(aperture, REACH.spans * aperture.spanSeconds + REACH.extraMetres / SPEED_OF_SOUND);
+    this.pairs = pairsOf(aperture.channels.length);
+  }
+
+  /** Gives nothing if the audio holds no distinct source. */
+  judge(evidence: Evidence, findSwap: boolean): GeometryFit | undefined {
+    const v = vectors();
+    const found = this.scanner.scan(v, evidence.overall(v));
+    const { correlations, used } = this.scanner;
+    const peaks = this.pairs.flatMap(([first, second], pair) =>
+      used[first] && used[second] ? [Math.max(...correlations.of(pair))] : [],
+    );
+    const free = peaks.reduce((sum, peak) => sum + peak, 0) / peaks.length;
+    if (!found || free < MIN_CORRELATION) return undefined;
+    const agreement = Math.min(1, found.strength / free);
+    const swap = findSwap && agreement < SWAP.agreement ? this.bestSwap() : undefined;
+    if (swap && swap.strength / free > agreement + SWAP.share * (1 - agreement)) {
+      return { agreement, fits: false, swapped: swap.channels };
+    }
+    return { agreement, fits: agreement >= MIN_AGREEMENT };
+  }
+
+  private bestSwap(): { channels: [number, number]; strength: number } {
+    const { correlations, used } = this.scanner;
+    const measured = this.pairs.map((_, pair) => correlations.of(pair).slice());
+    const swaps = this.pairs
+      .filter(([a, b]) => used[a] && used[b])
+      .map(([a, b]) => {
+        const exchanged = (microphone: number) => (microphone === a ? b : microphone === b ? a : microphone);
+        this.pairs.forEach((microphones, pair) => {
+          const [first, second] = microphones.map(exchanged);
+          const row = measured[this.pairs.findIndex((other) => other.includes(first) && other.includes(second))];
+          correlations.of(pair).set(first < second ? row : row.toReversed());
+        });
+        const channels: [number, number] = [this.aperture.channels[a], this.aperture.channels[b]];
+        return { channels, strength: this.scanner.rescan(vectors())?.strength ?? 0 };
+      });
+    return swaps.reduce((best, swap) => (swap.strength > best.strength ? swap : best));
+  }
+}

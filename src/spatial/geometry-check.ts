@@ -1,0 +1,88 @@
+import type { MicrophoneArray } from '../../arrays/index.js';
+import type { Block } from '../dsp/audio.js';
+import { type Stage, sink } from '../dsp/stage.js';
+import { chooseAperture } from './direction/aperture.js';
+import { Evidence } from './direction/evidence.js';
+import { type GeometryFit, GeometryJudge } from './direction/fit.js';
+import { directionFrames, directionLayout } from './direction/frames.js';
+
+export type { GeometryFit };
+
+export interface GeometryCheckOptions {
+  sampleRate: number;
+  /** Of at least two microphones, one for each channel. */
+  array: MicrophoneArray;
+  /** Called once if the positions do not fit the audio. */
+  onWarning?: (message: string) => void;
+  /** Whether to look for two swapped microphones, which takes too long for a live stream. */
+  findSwap?: boolean;
+}
+
+/**
+ * In seconds of sound. A verdict is tried this often, by which time an inverted channel has been flipped, and at the
+ * end of a stream that is not too short. Without a distinct source the check gives up in the end.
+ */
+const TIMING = { every: 5, least: 1, most: 60 };
+
+/** Tells whether an array's positions fit the audio. Blocks pass untouched, and once it knows, it costs nothing. */
+export class GeometryCheck implements Stage<Block> {
+  /** The verdict, once there is one. */
+  fit?: GeometryFit;
+  private readonly evidence: Evidence;
+  private readonly frames: Stage<Block>;
+  private readonly makeJudge: () => GeometryJudge;
+  private dueSeconds = TIMING.every;
+
+  constructor(
+    private readonly options: GeometryCheckOptions,
+    private readonly next: Stage<Block>,
+  ) {
+    const { sampleRate, array } = options;
+    const layout = directionLayout();
+    const aperture = chooseAperture(array, layout);
+    this.evidence = new Evidence(layout, aperture, 'talker');
+    this.makeJudge = () => new GeometryJudge(aperture);
+    this.frames = directionFrames(
+      { sampleRate, channelCount: array.microphones.length },
+      layout,
+      sink((spectra) => {
+        if (this.isListening && this.evidence.add(spectra) && this.evidence.seconds >= this.dueSeconds) this.judge();
+      }),
+    );
+  }
+
+  push(block: Block): void {
+    if (this.isListening) this.frames.push(block);
+    this.next.push(block);
+  }
+
+  flush(): void {
+    if (this.isListening && this.evidence.seconds >= TIMING.least) this.judge();
+    this.next.flush();
+  }
+
+  reset(): void {
+    this.frames.reset();
+    this.evidence.reset();
+    this.fit = undefined;
+    this.dueSeconds = TIMING.every;
+    this.next.reset();
+  }
+
+  private get isListening(): boolean {
+    return !this.fit && this.dueSeconds <= TIMING.most;
+  }
+
+  private judge(): void {
+    this.dueSeconds += TIMING.every;
+    this.fit = this.makeJudge().judge(this.evidence, this.options.findSwap ?? false);
+    if (this.fit && !this.fit.fits) this.options.onWarning?.(describeMisfit(this.fit));
+  }
+}
+
+/** A sentence on positions that do not fit. */
+export function describeMisfit({ swapped }: GeometryFit): string {
+  return swapped
+    ? `Channels ${swapped[0]} and ${swapped[1]} seem to be swapped: the array's positions fit the audio only with them exchanged.`
+    : "The array's positions do not fit the time differences in the audio; check their size and the channel order.";
+}
