@@ -5,6 +5,7 @@ import { SAMPLE_BYTES, type SampleFormat } from '../src/formats/pcm.js';
 import { readArray } from '../src/node/read-array.js';
 import { type AudioReader, openAudio } from '../src/node/read-audio.js';
 import { channelsFlag } from './flags.js';
+import { findRecordings } from './folders.js';
 import { warn } from './messages.js';
 
 /** The flags of every command that reads a recording. */
@@ -47,13 +48,13 @@ export async function inputSettings({ array, channels }: InputFlags): Promise<In
   return { array: array === undefined ? undefined : await readArray(array), channels };
 }
 
-/** Opens one recording: a file, `-` for standard input, or several files with `--join`. */
+/** Opens one recording: a file, `-` for standard input, or several files or a folder with `--join`. */
 export async function openInput(
   inputs: string | readonly string[],
   { join, raw }: InputFlags = {},
   onWarning: Warn = warn,
 ): Promise<AudioReader> {
-  const paths = [inputs].flat();
+  const paths = join ? findRecordings([inputs].flat(), { raw: raw !== undefined }) : [inputs].flat();
   if (paths.length > 1 && !join) {
     throw new Error(`Expected one input but got ${paths.length}; add --join if they are one recording's microphones.`);
   }

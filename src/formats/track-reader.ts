@@ -1,7 +1,7 @@
 import type { PitchContour } from '../pitch/track.js';
 import { parseJson } from './json.js';
 import { praatFrames } from './praat-reader.js';
-import { numberIn, parseHeading, parseNumber, parseTable } from './table.js';
+import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.js';
 import { TRACK_FORMAT_VERSION } from './track-json.js';
 
 /** A track from a file: seconds, and hertz with 0 for unvoiced. */
@@ -19,8 +19,8 @@ interface StoredFrame {
   guess?: number | null;
 }
 
-const TIME_HEADING = /^(time|times|t|seconds|timestamp)$/;
-const F0_HEADINGS = [/^f0(hz)?$/, /^(pitch|frequency|freq|hz)$/];
+const TIME_HEADINGS = ['time', 'times', 't', 'seconds', 'timestamp'];
+const F0_HEADINGS = ['f0', 'pitch', 'frequency', 'freq', 'hz'];
 const OTHER_PITCH_UNIT = /^(khz|st|semitones?|cents?|mel|erb|bark|midi|log)$/;
 const MILLISECONDS = /^(ms|msec|milliseconds?)$/;
 const UNVOICED = /^(|nan?|null|none|#?n\/a|-|--undefined--)$/i;
@@ -29,7 +29,7 @@ const [LOWEST_F0, HIGHEST_F0] = [10, 10_000];
 
 /** Reads any track that Rahmonic writes with pitch in it, a Pitch saved by Praat, or a table of `time` and `f0`. */
 export function parseTrack(text: string): StoredTrack {
-  const frames = framesIn(text.trimStart());
+  const frames = framesIn(text);
   frames.forEach(checkFrame);
   return {
     time: Float64Array.from(frames, ({ time }) => time),
@@ -40,8 +40,10 @@ export function parseTrack(text: string): StoredTrack {
 
 function framesIn(text: string): StoredFrame[] {
   if (text.startsWith('File type')) return praatFrames(text);
-  if (/^\{\s*"time"\s*:\s*\d/.test(text)) return (text.match(/\S.*/g) ?? []).map(parseJson) as StoredFrame[];
-  return text.startsWith('{') ? documentFrames(text) : tableFrames(text);
+  if (!/^ *\[? *\{/m.test(text)) return tableFrames(text);
+  return text.includes('"frames"')
+    ? documentFrames(text)
+    : ((text.match(/\S.*/g) ?? []).map(parseJson) as StoredFrame[]);
 }
 
 function documentFrames(text: string): StoredFrame[] {
@@ -58,32 +60,38 @@ function documentFrames(text: string): StoredFrame[] {
 
 function tableFrames(text: string): StoredFrame[] {
   const rows = parseTable(text);
-  const headingAt = rows.findIndex(({ cells }) => timeColumn(cells) >= 0 && f0Column(cells) >= 0);
-  const firstAt = headingAt >= 0 ? headingAt + 1 : rows.findIndex(({ cells }) => parseNumber(cells[0]) >= 0);
-  if (headingAt < 0 && (firstAt !== 0 || rows.some(({ cells }) => cells.slice(2).some(Boolean)))) {
-    throw new Error('Expected a table with the headings time and f0, or two bare columns of seconds and hertz.');
-  }
+  const headingAt = rows.findIndex(
+    ({ cells }) => columnOf(cells, TIME_HEADINGS) >= 0 && columnOf(cells, F0_HEADINGS) >= 0,
+  );
+  const body = headingAt >= 0 ? rows.slice(headingAt + 1) : bareRows(rows);
   const headings = rows[headingAt]?.cells ?? ['time', 'f0'];
-  const [time, f0] = [timeColumn(headings), f0Column(headings)];
-  const guess = headings.findIndex((cell) => parseHeading(cell).name === 'guess');
-  if (parseHeading(headings[f0]).words.some((word) => OTHER_PITCH_UNIT.test(word))) {
-    throw new Error(`Expected pitch in hertz, but the heading is "${headings[f0]}"; convert that column.`);
-  }
-  const perSecond = parseHeading(headings[time]).words.some((word) => MILLISECONDS.test(word)) ? 1000 : 1;
-  return rows.slice(firstAt).map((row) => ({
+  const [time, f0, guess] = [TIME_HEADINGS, F0_HEADINGS, ['guess']].map((names) => columnOf(headings, names));
+  const units = headingAt >= 0 ? takeUnits(body) : [];
+  const states = (column: number, unit: RegExp) =>
+    headingWords(`${headings[column]} ${units[column]}`).some((word) => unit.test(word));
+  if (states(f0, OTHER_PITCH_UNIT)) throw new Error(`The column "${headings[f0]}" is not in hertz; convert it.`);
+  const perSecond = states(time, MILLISECONDS) ? 1000 : 1;
+  return body.map((row) => ({
     time: numberIn(row, time) / perSecond,
     f0: UNVOICED.test(row.cells[f0] ?? '') ? 0 : numberIn(row, f0),
     guess: parseNumber(row.cells[guess]) || 0,
   }));
 }
 
-function timeColumn(headings: string[]): number {
-  return headings.findIndex((cell) => TIME_HEADING.test(parseHeading(cell).name));
+/** Two columns may do without headings. A title above them is passed over. */
+function bareRows(rows: Row[]): Row[] {
+  const firstAt = rows.findIndex(({ cells }) => cells.length > 1 && (cells[1] !== '' || parseNumber(cells[0]) >= 0));
+  const body = rows.slice(firstAt);
+  if (firstAt < 0 || !/\d/.test(body[0].cells.join()) || body.some(({ cells }) => cells.slice(2).some(Boolean))) {
+    throw new Error('Expected a table with the headings time and f0, or two bare columns of seconds and hertz.');
+  }
+  return body;
 }
 
-function f0Column(headings: string[]): number {
-  const columns = F0_HEADINGS.map((name) => headings.findIndex((cell) => name.test(parseHeading(cell).name)));
-  return columns.find((column) => column >= 0) ?? -1;
+/** The column with the earliest of these names. */
+function columnOf(headings: string[], names: string[]): number {
+  const found = headings.map((cell) => headingWords(cell)[0]);
+  return found.indexOf(names.find((name) => found.includes(name)) ?? '');
 }
 
 function checkFrame(frame: StoredFrame, index: number, frames: StoredFrame[]): void {

@@ -12,8 +12,8 @@ export function lengthUnit(word: string): LengthUnit | undefined {
   return (Object.keys(SPELLINGS) as LengthUnit[]).find((unit) => SPELLINGS[unit].test(word.trim()));
 }
 
-/** The units of length that a title or a note names. "In" is too common a word to count there. */
+/** The units that a title declares, as in "positions in mm", "unit: cm" or "(mm)". "A 46 mm ring" declares none. */
 export function unitsNamedIn(prose: string): LengthUnit[] {
-  const words = prose.match(/(?<![\d.]\s?|[\p{L}'’-])\p{L}+(?![\p{L}\d/=.-]\S|\d)/gu) ?? [];
-  return words.filter((word) => !/^(in|M)$/i.test(word) || word === 'm').flatMap((word) => lengthUnit(word) ?? []);
+  const declarations = prose.matchAll(/(?:\bin\s+|\bunits?\W+|[([])(?=(\p{L}+)(?![\p{L}\d]))/giu);
+  return [...declarations].flatMap(([, word]) => (/^in$/i.test(word) ? [] : (lengthUnit(word) ?? [])));
 }

@@ -90,5 +90,5 @@ function streamOutput(stream: Writable): Output {
       // A stream may keep what it is given, so it gets a copy.
       stream.write(Buffer.from(bytes), (error) => (error ? reject(error) : resolve()));
     });
-  return { write: (bytes) => aboutFile('output', () => send(bytes)) };
+  return { write: async (bytes) => (bytes.length > 0 ? aboutFile('output', () => send(bytes)) : undefined) };
 }

@@ -11,6 +11,7 @@ export function readText<Value>(path: string, parse: (text: string) => Value | P
   return aboutFile(path, async () => {
     const text = new TextDecoder().decode(await readFile(path));
     if (text.includes('\0')) throw new Error('This is not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel).');
+    if (text.trim() === '') throw new Error('It is empty; save it again.');
     return parse(text);
   });
 }

@@ -1,0 +1,87 @@
+import { type Block, checkFormat, type StreamFormat } from '../dsp/audio.js';
+import type { Warn } from '../formats/audio-stream.js';
+import type { AudioReader } from './read-audio.js';
+
+/** The package's own declarations leave `mediaDevices` out. */
+type WebAudio = typeof import('node-web-audio-api') & { mediaDevices: MediaDevices };
+
+/** What to capture. The rate and the channel count must be ones that the device delivers. */
+export interface CaptureOptions extends StreamFormat {
+  /** Part of the device's name. By default, the system's default input. */
+  device?: string;
+  /** Hears of audio that was lost because the reader fell behind. The default is `process.emitWarning`. */
+  onWarning?: Warn;
+}
+
+const BLOCK_FRAMES = 256;
+const MAX_BACKLOG_SECONDS = 10;
+const MAX_CAPTURE_CHANNELS = 32;
+const ALTERNATIVE = 'or pipe the audio in from arecord, sox or ffmpeg';
+
+/** Records from a sound card until `close` is called. It needs the optional package node-web-audio-api. */
+export async function captureAudio(options: CaptureOptions): Promise<AudioReader> {
+  const { sampleRate, channelCount, onWarning = (message) => process.emitWarning(message) } = options;
+  checkFormat(options);
+  if (channelCount > MAX_CAPTURE_CHANNELS) {
+    throw new RangeError(`Capture takes at most ${MAX_CAPTURE_CHANNELS} channels; use fewer, ${ALTERNATIVE}.`);
+  }
+  const webAudio = await import('node-web-audio-api').catch((cause) => {
+    const remedy = `install it with npm (on Linux it needs libasound2), ${ALTERNATIVE}`;
+    throw new Error(`Capture needs node-web-audio-api, which did not load; ${remedy}.`, { cause });
+  });
+  const media = await openDevice(webAudio as WebAudio, options);
+  const context = new webAudio.AudioContext({ sampleRate, sinkId: { type: 'none' } } as AudioContextOptions);
+  const tap = context.createScriptProcessor(BLOCK_FRAMES, channelCount, 1);
+  // Otherwise Web Audio would mix the microphones as if they were loudspeakers.
+  tap.channelInterpretation = 'discrete';
+  context.createMediaStreamSource(media).connect(tap).connect(context.destination);
+
+  const backlog: Block[] = [];
+  let isOpen = true;
+  let wake = () => {};
+  tap.onaudioprocess = ({ inputBuffer }) => {
+    if (backlog.length * BLOCK_FRAMES > MAX_BACKLOG_SECONDS * sampleRate) {
+      backlog.length = 0;
+      onWarning(`${MAX_BACKLOG_SECONDS} s of captured audio were lost, because the output was not read in time.`);
+    }
+    backlog.push(Array.from({ length: channelCount }, (_, channel) => inputBuffer.getChannelData(channel).slice()));
+    wake();
+  };
+
+  async function close(): Promise<void> {
+    if (!isOpen) return;
+    isOpen = false;
+    wake();
+    await context.close();
+  }
+
+  async function* blocks(): AsyncGenerator<Block> {
+    try {
+      while (isOpen || backlog.length > 0) {
+        const block = backlog.shift();
+        if (block) yield block;
+        else await new Promise<void>((resolve) => (wake = resolve));
+      }
+    } finally {
+      await close();
+    }
+  }
+
+  return { sampleRate, channelCount, sampleFormat: 'int16', blocks: blocks(), close };
+}
+
+async function openDevice({ mediaDevices }: WebAudio, { device, sampleRate, channelCount }: CaptureOptions) {
+  const audio: MediaTrackConstraints = { sampleRate, channelCount };
+  if (device !== undefined) {
+    const inputs = (await mediaDevices.enumerateDevices()).filter(({ kind }) => kind === 'audioinput');
+    const chosen = inputs.find(({ label }) => label.toLowerCase().includes(device.toLowerCase()));
+    const names = inputs.map(({ label }) => `"${label}"`).join(', ') || 'none';
+    if (!chosen) throw new Error(`No input device is called "${device}" (found: ${names}); name one, ${ALTERNATIVE}.`);
+    audio.deviceId = chosen.deviceId;
+  }
+  return mediaDevices.getUserMedia({ audio }).catch((cause) => {
+    throw new Error(`No sound card could be opened for capture; connect one and check its access, ${ALTERNATIVE}.`, {
+      cause,
+    });
+  });
+}
