@@ -1,3 +1,12 @@
+export type { BeamFigures, FixedBeamformer, Look } from './layout/beam.js';
+export {
+  type BeamMeasures,
+  type BeamOptions,
+  type BeamPattern,
+  beamPattern,
+  type LayoutMeasures,
+  measureLayout,
+} from './layout/measures.js';
 export type { MicrophoneErrors } from './microphone-errors.js';
 export type { NoiseKind } from './noise/sources.js';
 export { measureRt60 } from './room/decay.js';

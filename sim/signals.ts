@@ -48,3 +48,10 @@ export function padded(channels: Block): Float32Array[] {
   addInto(copies, channels);
   return copies;
 }
+
+/** first + factor × second, as new channels. */
+export function combine(first: Block, second: Block, factor: number): Float32Array[] {
+  const sum = first.map((samples) => samples.slice());
+  addInto(sum, second, factor);
+  return sum;
+}

@@ -8,6 +8,8 @@ const MAX_RT60 = 10;
 const LEAST_ABSORPTION = 0.01;
 const RT60_TOLERANCE = 0.015;
 export const MAX_CALIBRATIONS = 6;
+/** The microphones at which the RT60 is measured. */
+export const CALIBRATION_PROBES = 3;
 
 /** The reverberation time as T30: a line through Schroeder's decay curve from −5 to −35 dB, extended to 60 dB. */
 export function measureRt60(response: Float32Array, sampleRate: number): number {
@@ -31,24 +33,19 @@ export function rt60Range([x, y, z]: Position): [number, number] {
 }
 
 /**
- * Finds the walls' absorption with which `respond` gives a response of that RT60.
+ * Finds the walls' absorption with which `measure` reports that RT60.
  *
  * A shoebox is not diffuse: with equal walls, sound along the longest side lingers, and Sabine's or Eyring's formula
  * misses by tens of percent. So each pair of walls absorbs in step with its distance, which makes the decay nearly
  * straight in any shape, and the rate is then corrected on the rendered response.
  */
-export function absorptionForRt60(
-  size: Position,
-  rt60: number,
-  respond: (absorption: number[]) => Float32Array,
-  sampleRate: number,
-): number[] {
+export function absorptionForRt60(size: Position, rt60: number, measure: (absorption: number[]) => number): number[] {
   const absorptionAt = (rate: number) => size.flatMap((side) => Array(2).fill(1 - Math.exp(-rate * side)));
   // A ray crosses 1.5 times as many walls on average as one along an axis, but the slower rays set the late decay.
   let rate = SIXTY_DB / (1.38 * SPEED_OF_SOUND * rt60);
   let best = { rate, miss: Infinity };
   for (let round = 0; round < MAX_CALIBRATIONS && best.miss > RT60_TOLERANCE; round++) {
-    const ratio = measureRt60(respond(absorptionAt(rate)), sampleRate) / rt60;
+    const ratio = measure(absorptionAt(rate)) / rt60;
     // A source very near the microphone leaves too little decay to measure.
     if (!(ratio > 0.4 && ratio < 2.5)) break;
     if (Math.abs(ratio - 1) < best.miss) best = { rate, miss: Math.abs(ratio - 1) };

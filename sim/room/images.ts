@@ -14,7 +14,9 @@ export interface Shoebox {
 /** At x = 0 and at the far end of x, and likewise for y and z. */
 export const WALLS = ['west', 'east', 'south', 'north', 'floor', 'ceiling'] as const;
 
-const HIGH_PASS_HZ = 20;
+const HIGH_PASS_HZ = 40;
+/** Images that the walls weaken by more than 100 dB are left out. */
+const LEAST_GAIN = 1e-5;
 
 /** The direct path and the room's reflections, each weakened as 1/r, from `LEAD` samples before the sound is made. */
 export function impulseResponse(
@@ -41,8 +43,14 @@ export function reflections(room: Shoebox, source: Position, microphone: Positio
   const arrivals = new Arrivals(span);
   for (let i = 0; i < x.squares.length; i++) {
     for (let j = 0; j < y.squares.length && x.squares[i] + y.squares[j] < span * span; j++) {
-      const gain = x.gains[i] * y.gains[j] * samplesPerMetre;
-      addColumn(arrivals, z, i + j === 0 ? 1 : 0, x.squares[i] + y.squares[j], gain, span * span);
+      const across = x.squares[i] + y.squares[j];
+      const gain = x.gains[i] * y.gains[j];
+      // The nearest image of all is the source itself.
+      for (let k = i + j === 0 ? 1 : 0; k < z.squares.length; k++) {
+        const time = Math.sqrt(across + z.squares[k]);
+        if (time >= span || gain * z.ceilings[k] < LEAST_GAIN) break;
+        arrivals.add(time, (gain * z.gains[k] * samplesPerMetre) / time);
+      }
     }
   }
   return withoutRumble(arrivals.toSamples(), sampleRate);
@@ -57,6 +65,8 @@ export function imageCount({ size, responseSeconds }: Omit<Shoebox, 'absorption'
 interface ImageRow {
   squares: Float64Array;
   gains: Float64Array;
+  /** The highest gain from each image on. */
+  ceilings: Float64Array;
 }
 
 function imagesAlong(
@@ -76,28 +86,13 @@ function imagesAlong(
     if (gain > 0) images.push({ square: ((position - microphone) * samplesPerMetre) ** 2, gain });
   }
   images.sort((a, b) => a.square - b.square);
-  return {
-    squares: Float64Array.from(images, ({ square }) => square),
-    gains: Float64Array.from(images, ({ gain }) => gain),
-  };
+  const gains = Float64Array.from(images, ({ gain }) => gain);
+  const ceilings = gains.slice();
+  for (let image = gains.length - 2; image >= 0; image--) ceilings[image] = Math.max(gains[image], ceilings[image + 1]);
+  return { squares: Float64Array.from(images, ({ square }) => square), gains, ceilings };
 }
 
-function addColumn(
-  arrivals: Arrivals,
-  row: ImageRow,
-  first: number,
-  across: number,
-  gain: number,
-  limit: number,
-): void {
-  const { squares, gains } = row;
-  for (let image = first; image < squares.length && across + squares[image] < limit; image++) {
-    const time = Math.sqrt(across + squares[image]);
-    arrivals.add(time, (gain * gains[image]) / time);
-  }
-}
-
-/** Every image is positive, so they pile up into a swell below hearing. A Butterworth high-pass filter removes it. */
+/** Every image is positive, so they pile up into a swell below the voice. A Butterworth high-pass filter removes it. */
 function withoutRumble(samples: Float32Array, sampleRate: number): Float32Array {
   const warped = Math.tan((Math.PI * HIGH_PASS_HZ) / sampleRate);
   const norm = 1 / (1 + Math.SQRT2 * warped + warped ** 2);

@@ -1,6 +1,6 @@
 import { Random } from '../../src/dsp/random.js';
 import { drawMicrophones, type RealMicrophone } from '../microphone-errors.js';
-import { absorptionForRt60 } from '../room/decay.js';
+import { absorptionForRt60, CALIBRATION_PROBES, measureRt60 } from '../room/decay.js';
 import { impulseResponse, type Shoebox } from '../room/images.js';
 import { type Propagation, propagateAlong, propagateThrough, type Venue } from '../room/propagation.js';
 import type { Plan, Route } from './plan.js';
@@ -23,13 +23,18 @@ export function buildAcoustics(plan: Plan, random = new Random(plan.seed).fork()
   };
 }
 
-/** An RT60 is met between the first source and microphone 0. */
+/** An RT60 is met on average between the first source and a few of the microphones. */
 function buildRoom({ room, site, talkers, noises, sampleRate }: Plan): Shoebox | undefined {
   const [source] = [...talkers, ...noises].flatMap(({ route }) => (route && 'path' in route ? route.path : []));
   if (!room || !source) return undefined;
   const { size, responseSeconds, decaySeconds } = room;
   if ('absorption' in room) return { size, responseSeconds, absorption: room.absorption };
-  const respond = (absorption: number[]) =>
-    impulseResponse({ size, absorption, responseSeconds: decaySeconds }, source, site.microphones[0], sampleRate);
-  return { size, responseSeconds, absorption: absorptionForRt60(size, room.rt60, respond, sampleRate) };
+  const count = site.microphones.length;
+  const probes = site.microphones.filter((_, index) => index % Math.ceil(count / CALIBRATION_PROBES) === 0);
+  const measure = (absorption: number[]) => {
+    const trial = { size, absorption, responseSeconds: decaySeconds };
+    const times = probes.map((probe) => measureRt60(impulseResponse(trial, source, probe, sampleRate), sampleRate));
+    return times.reduce((sum, time) => sum + time) / times.length;
+  };
+  return { size, responseSeconds, absorption: absorptionForRt60(size, room.rt60, measure) };
 }

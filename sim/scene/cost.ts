@@ -1,6 +1,6 @@
 import { mixingLength } from '../noise/diffuse.js';
 import { CROWD_SIZE } from '../noise/sources.js';
-import { MAX_CALIBRATIONS } from '../room/decay.js';
+import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.js';
 import { imageCount } from '../room/images.js';
 import { placeCount } from '../room/propagation.js';
 import type { Plan } from './plan.js';
@@ -41,7 +41,10 @@ function roomSteps({ room, site, talkers, noises, sampleRate }: Plan): number {
     imageCount({ size: room.size, responseSeconds }) + 30 * responseSeconds * sampleRate;
   const places = [...talkers, ...noises].map(({ route }) => (route && 'path' in route ? placeCount(route.path) : 0));
   const responses = places.reduce((sum, count) => sum + count) * site.microphones.length;
-  return responses * steps(room.responseSeconds) + ('rt60' in room ? MAX_CALIBRATIONS * steps(room.decaySeconds) : 0);
+  return (
+    responses * steps(room.responseSeconds) +
+    ('rt60' in room ? CALIBRATION_PROBES * MAX_CALIBRATIONS * steps(room.decaySeconds) : 0)
+  );
 }
 
 /** Mixing each pair, and an eigendecomposition at each frequency. */

@@ -4,7 +4,7 @@ import { segmentalSnr } from '../../src/metrics/snr.js';
 import { diffuse, mixingLength } from '../noise/diffuse.js';
 import { noiseSources } from '../noise/sources.js';
 import type { Propagation, Venue } from '../room/propagation.js';
-import { addInto, meanPower } from '../signals.js';
+import { combine, meanPower } from '../signals.js';
 import type { PlannedNoise } from './plan.js';
 import { loudestChannel } from './talkers.js';
 
@@ -29,7 +29,6 @@ export function noiseGain(
 ): number {
   const levelling = Math.sqrt(meanPower(speech) / meanPower(noise));
   if (snrMeasure === 'plain') return levelling * 10 ** (-snrDb / 20);
-  const levelled = speech[0].slice();
-  addInto([levelled], noise, levelling);
+  const [levelled] = combine([speech[0]], noise, levelling);
   return levelling * 10 ** ((segmentalSnr(speech[0], levelled, sampleRate) - snrDb) / 20);
 }

@@ -6,7 +6,7 @@ import { LEAD } from '../room/arrivals.js';
 import { WALLS } from '../room/images.js';
 import { placeAt } from '../room/path.js';
 import type { Propagation } from '../room/propagation.js';
-import { addInto, peak, scale } from '../signals.js';
+import { addInto, combine, peak, scale } from '../signals.js';
 import type { Voice } from '../voice/voice.js';
 import { type Acoustics, buildAcoustics } from './acoustics.js';
 import { checkCost } from './cost.js';
@@ -73,8 +73,7 @@ export function simulate(scene: Scene): Simulation {
   });
   for (const part of [speech, noise, [dry]]) applyResponses(part, microphones, sampleRate);
 
-  const mixture = speech.map((samples) => samples.slice());
-  addInto(mixture, noise);
+  const mixture = combine(speech, noise, 1);
   const parts = [...mixture, ...speech, ...noise, dry];
   const gain = Math.min(1, HEADROOM / peak(parts));
   scale(parts, gain);

@@ -1,6 +1,7 @@
 import { type Audio, allocateChannels } from '../../src/dsp/audio.js';
 import type { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
+import { contourReader } from '../../src/metrics/pitch.js';
 import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameCount } from '../../src/pitch/track.js';
 import type { Propagation } from '../room/propagation.js';
 import { addInto, loop, meanPower } from '../signals.js';
@@ -85,12 +86,4 @@ function writePitch(
     const doppler = (sentAt(heard + PITCH_HOP_SECONDS) - sent) / PITCH_HOP_SECONDS;
     f0[frame] = doppler * pitchAt(sent % repeatSeconds);
   });
-}
-
-function contourReader(times: ArrayLike<number>, pitches: ArrayLike<number>): (time: number) => number {
-  let frame = 0;
-  return (time) => {
-    while (times[frame] + times[frame + 1] <= 2 * time) frame++;
-    return Math.max(pitches[frame], 0);
-  };
 }
