@@ -1,4 +1,5 @@
 import type { Vector, Vectors } from '../kernels/vectors.js';
+import { centredHamming } from './quefrency-window.js';
 import { type CepstralGrid, quefrencyIndex } from './transform.js';
 
 /** Which cepstral coefficients count as the pitch's. */
@@ -7,7 +8,7 @@ export interface PitchBinSettings {
   marginSeconds?: number;
   /** How many multiples of the period count besides the period itself. Default 0. */
   rahmonics?: number;
-  /** When no pitch is given, the height that a peak needs to be voiced: Λ, as at 16 kHz. Default 0.2. */
+  /** When no pitch is given, the height Λ that a peak needs, as at 16 kHz and after smoothing taps that sum to 1. Default 0.2. */
   voicingThreshold?: number;
 }
 
@@ -63,15 +64,4 @@ export class PitchBins {
     const peak = v.argmax(smoothed);
     return v.at(smoothed, peak) >= this.threshold ? shortest + peak : 0;
   }
-}
-
-/** An odd number of taps that sum to 1, so that smoothing leaves a peak in its place. */
-function centredHamming(width: number): Float32Array {
-  const reach = Math.floor(width / 2);
-  const taps = Float32Array.from(
-    { length: 2 * reach + 1 },
-    (_, index) => 0.54 + 0.46 * Math.cos((2 * Math.PI * (index - reach)) / width),
-  );
-  const total = taps.reduce((sum, tap) => sum + tap);
-  return taps.map((tap) => tap / total);
 }

@@ -40,6 +40,7 @@ export class CepstralRecursion {
   private started = false;
 
   constructor(layout: StftLayout, smoothing: CepstralSmoothing, subBands = 1) {
+    checkTimeConstants(smoothing);
     const grid = cepstralGrid(layout, subBands);
     this.cepstra = allocateCepstra(grid);
     this.pitchBins = new PitchBins(grid, smoothing);
@@ -74,6 +75,12 @@ export class CepstralRecursion {
     this.cepstra.before.fill(0);
     this.cepstra.after.fill(0);
     this.started = false;
+  }
+}
+
+function checkTimeConstants({ ranges, pitchTimeConstant, recoveryTimeConstant }: CepstralSmoothing): void {
+  for (const seconds of [pitchTimeConstant, recoveryTimeConstant, ...ranges.map((range) => range.timeConstant)]) {
+    if (!(seconds >= 0)) throw new RangeError(`Expected time constants of 0 seconds or more, but got ${seconds}.`);
   }
 }
 

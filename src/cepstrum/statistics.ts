@@ -6,6 +6,9 @@ import type { StftLayout } from '../dsp/stft.js';
 import { vectors } from '../kernels/vectors.js';
 import { cepstralGrid } from './transform.js';
 
+/** Past this, the first weight of the series for κ underflows. */
+const MAX_SHAPE = 200;
+
 /** Which cepstrum a statistic is about. */
 export interface CepstrumModel {
   /** The shape of the powers. Default 1. */
@@ -56,6 +59,9 @@ export function cepstralVariance(
   { shape = 1, subBands = 1 }: CepstrumModel = {},
   lag = 0,
 ): Float32Array {
+  if (!(shape > 0 && shape <= MAX_SHAPE)) {
+    throw new RangeError(`Expected a shape above 0 and up to ${MAX_SHAPE}, but got ${shape}.`);
+  }
   const { count } = cepstralGrid(layout, subBands);
   const variance = squaredCorrelations(layout, lag)
     .subarray(0, count)

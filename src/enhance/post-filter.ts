@@ -1,6 +1,6 @@
 import type { StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { MAX_RATIO, type NoiseTracker, SILENT_POWER } from '../noise/tracker.js';
+import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.js';
 import {
   type Choice,
   GAIN_RULES,
@@ -117,7 +117,7 @@ export class PostFilter {
   private measurePosteriorSnr(): boolean {
     const v = vectors();
     const power = v.load(this.frame.power);
-    if (v.sum(power) < SILENT_POWER) return false;
+    if (!hasSound(v, power)) return false;
     v.store(this.frame.posteriorSnr, v.clamp(v.div(power, v.load(this.frame.noise)), MIN_POSTERIOR_SNR, MAX_RATIO));
     return true;
   }

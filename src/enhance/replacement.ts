@@ -18,6 +18,11 @@ import { DecisionDirectedSnr } from './prior-snr.js';
 const UNVOICED_ENVELOPE_SECONDS = 0.0015;
 const VOICED_ENVELOPE_SECONDS = 0.004;
 const SPARED_RAHMONICS = 3;
+/**
+ * The thesis' 0.2, read for smoothing taps of unit energy. Peaks of a noisy cepstrum seldom reach 0.2 under taps of unit
+ * sum, and the harmonics of a frame that is taken for unvoiced end up in the noise.
+ */
+const VOICING_THRESHOLD = 0.08;
 
 /** Minimum statistics, with the noisy frame's cepstrum wherever speech does not live (steps 2 to 9). */
 export class ReplacedNoise implements NoiseTracker {
@@ -31,7 +36,7 @@ export class ReplacedNoise implements NoiseTracker {
   constructor(layout: StftLayout) {
     this.tracker = new MinimumStatistics(layout);
     this.grid = cepstralGrid(layout);
-    this.pitchBins = new PitchBins(this.grid, { rahmonics: SPARED_RAHMONICS });
+    this.pitchBins = new PitchBins(this.grid, { rahmonics: SPARED_RAHMONICS, voicingThreshold: VOICING_THRESHOLD });
     this.noisyShares = varianceShares(cepstralVariance(layout));
     // From a shape of 10 on, the variance's course over quefrency hardly changes; only its sum does.
     this.noiseShares = varianceShares(cepstralVariance(layout, { shape: 10 })).map((share) => share / trigamma(10));
@@ -75,7 +80,7 @@ export class ReplacedSnr implements Estimator {
     const grid = cepstralGrid(layout);
     this.cepstra = allocateCepstra(grid);
     this.decisionDirected = new DecisionDirectedSnr(layout, { timeConstant: timeConstantOf(0.94) });
-    this.pitchBins = new PitchBins(grid);
+    this.pitchBins = new PitchBins(grid, { voicingThreshold: VOICING_THRESHOLD });
     this.first = quefrencyIndex(grid, UNVOICED_ENVELOPE_SECONDS) + 1;
     this.count = quefrencyIndex(grid, VOICED_ENVELOPE_SECONDS) + 1 - this.first;
     this.snr = new Float32Array(layout.binCount);

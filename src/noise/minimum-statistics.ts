@@ -12,7 +12,7 @@ export interface MinimumStatisticsSettings {
 
 /** Martin's factors and frame counts hold for this hop. */
 const PAPER_HOP_SECONDS = 0.016;
-/** A power 1/e above the noise decays to it in this time, however slowly it is otherwise smoothed. */
+/** After speech, the smoothed power is allowed to fall back to the noise in this time. */
 const DECAY_SECONDS = 0.064;
 const MIN_SUB_WINDOW_FRAMES = 3;
 const MIN_INVERSE_DEGREES = 1e-6;

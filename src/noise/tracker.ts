@@ -14,13 +14,19 @@ export interface NoiseTracker {
 }
 
 /** A frame with less total power is digital silence. It is far below any recording, and far above denormals. */
-export const SILENT_POWER = 1e-24;
+const SILENT_POWER = 1e-24;
 /** Ratios of powers are held below this, so that their squares fit single precision. */
 export const MAX_RATIO = 1e15;
 
 /** The rounding noise of a single-precision transform, against its mean power. */
 const ROUNDING_NOISE = 1e-14;
 const FIRST_GUESS_REACH_HZ = 150;
+
+/** False for digital silence, and for a frame that is not finite, which would spoil every recursion for good. */
+export function hasSound(v: Vectors, power: Vector): boolean {
+  const total = v.sum(power);
+  return total >= SILENT_POWER && total < Number.POSITIVE_INFINITY;
+}
 
 /** A periodogram without exact zeros, whatever its level. */
 export function withoutZeros(v: Vectors, power: Vector): Vector {
@@ -49,7 +55,7 @@ export abstract class LearningNoiseTracker implements NoiseTracker {
   track(power: Float32Array): Float32Array {
     const v = vectors();
     const newest = v.load(power);
-    if (v.sum(newest) < SILENT_POWER) {
+    if (!hasSound(v, newest)) {
       this.framesSinceSilence = 0;
       return this.noise;
     }
