@@ -22,3 +22,13 @@ export function endOnSignals(): void {
 export function onInterrupt(handler: () => boolean | Promise<boolean>): void {
   takeOver = handler;
 }
+
+/** A handler cannot run during long synchronous work, so a signal gets its usual effect meanwhile. No file may be open. */
+export function interruptibly<Result>(work: () => Result): Result {
+  for (const signal of SIGNALS) process.removeAllListeners(signal);
+  try {
+    return work();
+  } finally {
+    endOnSignals();
+  }
+}
