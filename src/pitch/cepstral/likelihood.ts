@@ -1,3 +1,4 @@
+import { centredHamming } from '../../cepstrum/quefrency-window.js';
 import { SummedCepstrum } from '../../cepstrum/summed.js';
 import type { Spectra } from '../../dsp/stft.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
@@ -7,8 +8,8 @@ import type { CepstralSettings } from './settings.js';
 const SMOOTHING_SECONDS = 0.0005;
 /** The envelope of a steep spectrum, such as a car's rumble, reaches into the searched quefrencies as a slow trend. */
 const TREND_SECONDS = 0.004;
-/** A tapered window flattens the peaks of long periods, which a weight of (quefrency / pivot)^power makes up for. */
-const TILT = { pivotSeconds: 0.005, power: 0.3 };
+/** A tapered window flattens the peaks of long periods, so they are weighted by a power of their quefrency. */
+const TILT = { fromSeconds: 0.004, pivotSeconds: 0.005, power: 0.3 };
 
 /** The periods that are searched: `count` cepstral coefficients from `first` on, `rate` to the second. */
 export interface PeriodGrid {
@@ -48,7 +49,7 @@ export class PeriodLikelihood {
     this.trendTaps = new Float32Array(trendLength).fill(1 / trendLength);
     this.tilt = Float32Array.from(
       { length: (rahmonics + 1) * last - first + 1 },
-      (_, index) => ((first + index) / rate / TILT.pivotSeconds) ** TILT.power,
+      (_, index) => (Math.max(TILT.fromSeconds, (first + index) / rate) / TILT.pivotSeconds) ** TILT.power,
     );
 
     const size = layout.fftSize;
@@ -81,6 +82,7 @@ export class PeriodLikelihood {
     }
     v.store(this.values, values);
     v.store(this.cepstrum, mean);
+    if (this.settings.flatten) dropLeadingSlope(this.values);
     return true;
   }
 
@@ -108,6 +110,11 @@ export class PeriodLikelihood {
   }
 }
 
+/** Values that only fall from the grid's start are the flank of the envelope, not a peak within the range. */
+function dropLeadingSlope(values: Float32Array): void {
+  for (let index = 0; values[index] > 0 && values[index] > values[index + 1]; index++) values[index] = 0;
+}
+
 function smooth(v: Vectors, values: Vector, taps: Vector): Vector {
   return v.convolve(v.extend(values, v.length(taps) >> 1), taps);
 }
@@ -115,17 +122,6 @@ function smooth(v: Vectors, values: Vector, taps: Vector): Vector {
 /** E (2φ − E) / 2: what a peak of the expected height E adds to the log likelihood at unit variance (eq. 2.39). */
 function peakTerms(v: Vectors, cepstrum: Vector, expected: Vector): Vector {
   return v.mul(expected, v.mix(cepstrum, 1, expected, -0.5));
-}
-
-/** Taps that sum to 1. The window's ends are shared between both sides, so that an even length shifts nothing. */
-function centredHamming(length: number): Float32Array {
-  const reach = Math.round(length / 2);
-  const taps = Float32Array.from({ length: 2 * reach + 1 }, (_, index) => {
-    const weight = 0.54 - 0.46 * Math.cos((Math.PI * index) / reach);
-    return index % (2 * reach) === 0 ? weight / 2 : weight;
-  });
-  const sum = taps.reduce((total, tap) => total + tap);
-  return taps.map((tap) => tap / sum);
 }
 
 /** The gain of centred, even taps at a frequency in cycles per tap. */

@@ -84,10 +84,10 @@ function thesisSettings({ fmin, fmax }: PitchRange): CepstralSettings {
   };
 }
 
-/** A band that holds three harmonics of the highest pitch, and a frame that holds 2.6 periods of the lowest. */
+/** A band that holds three harmonics of the highest pitch, and a frame that holds three periods of the lowest. */
 function defaultSettings({ fmin, fmax }: PitchRange): CepstralSettings {
   const sampleRate = 4000 * 2 ** Math.max(0, Math.ceil(Math.log2(fmax / 650)));
-  const frameSeconds = Math.max(0.04, 2.6 / fmin);
+  const frameSeconds = Math.max(0.04, 3 / fmin);
   return {
     layout: stftLayout({ sampleRate, frameSeconds, hopSeconds: PITCH_HOP_SECONDS, window: 'hann' }),
     fmin,
