@@ -11,7 +11,7 @@ const SEPARATORS = ['\t', ';', '|', ','];
 /** A spreadsheet's errors (#DIV/0!) and a column headed # begin with the same sign, and are not comments. */
 const COMMENT = /^\s*(#(?![A-Z/0]+[!?]|N\/A|#*[,;])|```)/;
 /** NumPy saves its headings as a comment. */
-const HEADING_MARK = /^#\s*(?=(x|time)\b[^,;\t]*[,;\t]\s*(y|f0)\b|x\s+y\b|time\s+f0\b)/i;
+const HEADING_MARK = /^#\s*(?=(x|time)(?![a-z])[^,;\t]*[,;\t]\s*(y|f0)(?![a-z])|x\s+y\b|time\s+f0\b)/i;
 const SUMMARY = /^(grand )?(total|sum|mean|average|centroid)s?:?$/i;
 
 /** Splits text as spreadsheets and people write tables: with tabs, semicolons, bars, commas or spaces between cells. */

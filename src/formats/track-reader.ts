@@ -4,7 +4,7 @@ import { praatFrames } from './praat-reader.js';
 import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.js';
 import { TRACK_FORMAT_VERSION } from './track-json.js';
 
-/** A track from a file: seconds, and hertz with 0 for unvoiced. */
+/** A track from a file: seconds, and hertz with 0 for unvoiced and −1 where a reference is uncertain. */
 export interface StoredTrack extends PitchContour {
   time: Float64Array;
   f0: Float32Array;
@@ -24,6 +24,8 @@ const F0_HEADINGS = ['f0', 'pitch', 'frequency', 'freq', 'hz'];
 const OTHER_PITCH_UNIT = /^(khz|st|semitones?|cents?|mel|erb|bark|midi|log)$/;
 const MILLISECONDS = /^(ms|msec|milliseconds?)$/;
 const UNVOICED = /^(|nan?|null|none|#?n\/a|-|--undefined--)$/i;
+/** Labelled references use this for frames that should not be scored. */
+const UNCERTAIN = -1;
 /** Outside these lies no voice, so the column is in another unit or is not a pitch. */
 const [LOWEST_F0, HIGHEST_F0] = [10, 10_000];
 
@@ -33,8 +35,8 @@ export function parseTrack(text: string): StoredTrack {
   frames.forEach(checkFrame);
   return {
     time: Float64Array.from(frames, ({ time }) => time),
-    f0: Float32Array.from(frames, ({ f0 }) => Math.max(0, f0 ?? 0)),
-    guess: Float32Array.from(frames, ({ f0, guess }) => guess || Math.abs(f0 ?? 0)),
+    f0: Float32Array.from(frames, ({ f0 }) => (f0 === UNCERTAIN ? f0 : Math.max(0, f0 ?? 0))),
+    guess: Float32Array.from(frames, ({ f0, guess }) => guess || (f0 === UNCERTAIN ? 0 : Math.abs(f0 ?? 0))),
   };
 }
 
