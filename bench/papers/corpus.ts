@@ -1,5 +1,4 @@
-import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { noiseSources } from '../../sim/noise/sources.js';
 import { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
@@ -7,6 +6,7 @@ import { stftLayout } from '../../src/dsp/stft.js';
 import { applyGains, periodograms, segmentalSnr } from '../../src/metrics/index.js';
 import { segmentEnergies } from '../../src/metrics/segments.js';
 import { readAudio } from '../../src/node/index.js';
+import { readSpeechFolder } from '../support/speech.js';
 
 export const SAMPLE_RATE = 16_000;
 /** Noise alone that precedes each utterance and is not scored, so that the noise tracker has settled. */
@@ -36,13 +36,11 @@ export async function loadCorpus(
   talkers: number,
   seconds: number,
 ): Promise<Corpus> {
-  const names = (await readdir(folder)).filter((name) => /\.(wav|flac|aiff?)$/i.test(name)).sort();
-  if (names.length === 0) throw new Error(`Found no WAV, FLAC or AIFF file in ${folder}.`);
-  const candidates = [];
-  for (const name of names) {
-    const speech = withoutRumble((await readFirstChannel(join(folder, name))).subarray(0, seconds * SAMPLE_RATE));
-    candidates.push({ speech, range: dynamicRange(speech) });
-  }
+  const files = await readSpeechFolder(folder, { sampleRate: SAMPLE_RATE, seconds });
+  const candidates = files.map(({ name, samples }) => {
+    const speech = withoutRumble(audible(name, samples));
+    return { speech, range: dynamicRange(speech) };
+  });
   const cleanest = candidates.sort((a, b) => b.range - a.range).slice(0, talkers);
   const corpus: Corpus = { utterances: cleanest.map(({ speech }) => speech), noises: new Map() };
   corpus.noises.set('white', 'white').set('pink', 'pink');
@@ -55,8 +53,12 @@ export async function loadCorpus(
 
 async function readFirstChannel(path: string): Promise<Float32Array> {
   const { sampleRate, channels } = await readAudio(path);
-  if (channels[0].every((sample) => sample === 0)) throw new Error(`${path} is silent, so it has no SNR.`);
-  return resample({ sampleRate, channels: [channels[0]] }, SAMPLE_RATE).channels[0];
+  return audible(path, resample({ sampleRate, channels: [channels[0]] }, SAMPLE_RATE).channels[0]);
+}
+
+function audible(name: string, samples: Float32Array): Float32Array {
+  if (samples.every((sample) => sample === 0)) throw new Error(`${name} is silent, so it has no SNR; leave it out.`);
+  return samples;
 }
 
 function withoutRumble(samples: Float32Array): Float32Array {

@@ -2,7 +2,7 @@ import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
 import { applyGains, musicalNoise } from '../../src/metrics/index.js';
 import { type Corpus, mix, SAMPLE_RATE } from './corpus.js';
 import { filter, mean } from './experiment.js';
-import { printTable } from './report.js';
+import { printSection } from './report.js';
 
 /** Musical noise in noise without speech, which figure 11 of the 2008 paper shows as histograms. */
 export function reportOutliers({ utterances, noises }: Corpus): void {
@@ -14,5 +14,5 @@ export function reportOutliers({ utterances, noises }: Corpus): void {
     };
     return [name, ...stretches.map((mixtures) => mean(mixtures.map(outliers)).toFixed(2))];
   });
-  printTable('Outliers: log kurtosis ratio', [['preset', ...noises.keys()], ...rows]);
+  printSection('Outliers: log kurtosis ratio', [['preset', ...noises.keys()], ...rows]);
 }

@@ -1,3 +1,4 @@
+import { printTable } from '../support/table.js';
 import { type Condition, type Measure, mean, meanScores, type Scores } from './experiment.js';
 
 /** That one method scores above another. */
@@ -12,9 +13,9 @@ export interface Claim {
   stated: string;
 }
 
-export function printTable(title: string, [header, ...rows]: string[][]): void {
-  const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-  console.log(`### ${title}\n\n${lines.join('\n')}\n`);
+export function printSection(title: string, [header, ...rows]: string[][]): void {
+  console.log(`### ${title}\n`);
+  printTable(header, rows);
 }
 
 export function formatScores(scores: Scores): string {
@@ -33,7 +34,7 @@ export function printMeans(title: string, conditions: Condition[]): void {
       formatScores(meanScores(conditions.filter(({ noise }) => noise === name).map(({ scores }) => scores[method]))),
     ),
   ]);
-  printTable(`${title}: ${Object.keys(Object.values(first)[0]).join(' / ')}`, [['method', ...noises], ...rows]);
+  printSection(`${title}: ${Object.keys(Object.values(first)[0]).join(' / ')}`, [['method', ...noises], ...rows]);
 }
 
 export function printClaims(title: string, claims: Claim[], conditions: Condition[]): void {
@@ -47,5 +48,5 @@ export function printClaims(title: string, claims: Claim[], conditions: Conditio
     const above = `${differences.filter((difference) => difference > 0).length} of ${differences.length}`;
     return [[measure, `${higher} − ${lower}`, where, stated, mean(differences).toFixed(2), above]];
   });
-  printTable(title, [['measure', 'difference', 'conditions', 'stated', 'mean', 'positive in'], ...rows]);
+  printSection(title, [['measure', 'difference', 'conditions', 'stated', 'mean', 'positive in'], ...rows]);
 }

@@ -2,7 +2,7 @@ import { type EnhancerPreset, enhancerPreset } from '../../src/enhance/presets.j
 import type { Corpus } from './corpus.js';
 import { runExperiment, scorePresence } from './experiment.js';
 import { PUBLISHED, TABLE_SNRS_DB } from './published.js';
-import { type Claim, formatScores, printClaims, printTable } from './report.js';
+import { type Claim, formatScores, printClaims, printSection } from './report.js';
 
 const [MALAH, COHEN, PROPOSED] = Object.keys(PUBLISHED);
 
@@ -35,7 +35,7 @@ export function reportTableII(corpus: Corpus): void {
         ['*paper*', ...theirs],
       ];
     });
-    printTable(`${method}: SD / NL / ΔSNR`, [['noise', ...TABLE_SNRS_DB.map((snrDb) => `${snrDb} dB`)], ...rows]);
+    printSection(`${method}: SD / NL / ΔSNR`, [['noise', ...TABLE_SNRS_DB.map((snrDb) => `${snrDb} dB`)], ...rows]);
   }
   printClaims('Claims of the paper', CLAIMS, conditions);
 }

@@ -7,7 +7,7 @@ import { PostFilter } from '../../src/enhance/post-filter.js';
 import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
 import { periodograms } from '../../src/metrics/index.js';
 import { mix, SAMPLE_RATE } from './corpus.js';
-import { printTable } from './report.js';
+import { printSection } from './report.js';
 
 const ROUNDS = 60;
 /** The share of the full transform's operations, by eq. 3.21. */
@@ -25,7 +25,7 @@ export function reportTiming(): void {
         : new SubBandSmoother(layout, SPEECH_SMOOTHING, +bands);
     return { bands, predicted, time: microsecondsPerFrame(frames, (power) => smoother.smooth(power)) };
   });
-  printTable('TCS alone', [
+  printSection('TCS alone', [
     ['sub-bands', 'µs a frame', 'share of the full form', 'share by eq. 3.21'],
     ...forms.map(({ bands, predicted, time }) => [
       bands,
@@ -39,7 +39,7 @@ export function reportTiming(): void {
     const filter = new PostFilter(layout, enhancerPreset(name).settings);
     return [name, microsecondsPerFrame(frames, (power) => filter.gains(power)).toFixed(2)];
   });
-  printTable('The whole post-filter', [['preset', 'µs a frame'], ...presets]);
+  printSection('The whole post-filter', [['preset', 'µs a frame'], ...presets]);
 }
 
 /** The best of many rounds, which leaves out compilation and other programs. */

@@ -163,11 +163,11 @@ describe('the post-filter', () => {
 
   it.each([Number.NaN, Number.POSITIVE_INFINITY])('passes over a frame with %d as over silence', (bad) => {
     const frames = whiteFrames(layout, 1);
-    const after = (frame) => {
+    const lastGains = (frame) => {
       const filter = new PostFilter(layout);
       return frames.with(20, frame).map((power) => filter.gains(power))[0];
     };
-    expect(after(flat(1).fill(bad, 5, 6))).toEqual(after(flat(0)));
+    expect(lastGains(flat(1).fill(bad, 5, 6))).toEqual(lastGains(flat(0)));
   });
 
   it('names what is wrong with its settings and input', () => {
