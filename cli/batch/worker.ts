@@ -1,0 +1,46 @@
+import { Writable } from 'node:stream';
+import { aboutFile } from '../../src/node/errors.js';
+import type { Destination } from '../../src/node/output.js';
+import { openAudio } from '../../src/node/read-audio.js';
+import { type Job, runJob } from '../jobs/job.js';
+import type { PlannedFile } from './plan.js';
+import { makeUnlessDone } from './receipts.js';
+
+export interface Task {
+  job: Job;
+  file: PlannedFile;
+  /** Without a folder, the result comes back as rows of a long table. */
+  folder?: string;
+}
+
+export interface Outcome {
+  state: 'done' | 'skipped' | 'failed';
+  rows?: Uint8Array;
+  warnings: string[];
+  error?: string;
+}
+
+/** Does one recording of a batch, on whichever thread. */
+export default async function runTask({ job, file, folder }: Task): Promise<Outcome> {
+  const warnings: string[] = [];
+  const onWarning = (message: string) => void warnings.push(message);
+
+  async function make(destination: Destination): Promise<void> {
+    const audio = await openAudio(file.input, { raw: job.raw, onWarning });
+    const context = { name: file.input, onWarning, inLongTable: folder === undefined };
+    await runJob(job, audio, destination, context).finally(audio.close);
+  }
+
+  try {
+    if (folder !== undefined) {
+      const made = await aboutFile(file.input, () => makeUnlessDone(file, folder, job, make));
+      return { state: made ? 'done' : 'skipped', warnings };
+    }
+    const parts: Buffer[] = [];
+    const gather = new Writable({ write: (part, _encoding, done) => done(void parts.push(part)) });
+    await make(gather);
+    return { state: 'done', rows: Buffer.concat(parts), warnings };
+  } catch (error) {
+    return { state: 'failed', warnings, error: (error as Error).message };
+  }
+}

@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { ENHANCER_PRESETS } from '../../src/enhance/presets.js';
+import { SAMPLE_BYTES, type SampleFormat } from '../../src/formats/pcm.js';
+import { readTrack } from '../../src/node/text-files.js';
+import { CONTAINERS, type Container } from '../../src/node/write-audio.js';
+import type { EnhanceOptions } from '../../src/pipeline/enhance.js';
+import { numberFlag } from '../flags.js';
+import { isFolder } from '../folders.js';
+import { dispatch } from '../jobs/dispatch.js';
+import { addJobFlags, analysisOptions, choice, type JobFlags } from '../jobs/flags.js';
+
+interface EnhanceFlags extends JobFlags, Pick<EnhanceOptions, 'preset' | 'beamOnly'> {
+  pitch?: string;
+  maxAttenuation?: number;
+  format?: Container;
+  sampleFormat?: SampleFormat;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('enhance')
+    .description('turn a recording, a folder or a live stream into one clean channel')
+    .requiredOption('-o, --output <path>', 'a file, a folder for a batch, or - for standard output')
+    .addOption(
+      choice(
+        '--format <name>',
+        "by default from the output's extension; on a pipe, raw if the input is, or wav",
+        CONTAINERS,
+      ),
+    )
+    .addOption(choice('--sample-format <name>', "by default the input's", Object.keys(SAMPLE_BYTES)))
+    .addOption(choice('--preset <name>', "a paper's exact method and settings", ENHANCER_PRESETS))
+    .option('--pitch <track>', 'a pitch track that drives the enhancer, in place of its own')
+    .option('--beam-only', 'stop after the beam, as a speech recogniser may prefer')
+    .option('--max-attenuation <decibels>', 'the most that is taken off the noise after the beam', numberFlag);
+  addJobFlags(command).action(enhance);
+}
+
+async function enhance(inputs: string[], flags: EnhanceFlags): Promise<void> {
+  const { output, preset, beamOnly, maxAttenuation: maxAttenuationDb, sampleFormat, raw } = flags;
+  if (output === '-' && process.stdout.isTTY)
+    throw new Error('Audio cannot be shown in a terminal; pipe it on, or name a file with -o.');
+  if (flags.pitch !== undefined && !flags.join && (inputs.length > 1 || inputs.some(isFolder))) {
+    throw new Error('--pitch is the track of one recording; give one input.');
+  }
+  const pitch = flags.pitch === undefined ? undefined : await readTrack(flags.pitch);
+  const options = { ...(await analysisOptions(flags)), preset, beamOnly, maxAttenuationDb, pitch };
+  const container = flags.format ?? (raw && output === '-' ? 'raw' : undefined);
+  await dispatch({ command: 'enhance', options, container, sampleFormat, raw }, inputs, flags, [
+    flags.array,
+    flags.pitch,
+  ]);
+}

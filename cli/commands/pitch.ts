@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.js';
+import { AUDIO_FILE } from '../folders.js';
+import { dispatch } from '../jobs/dispatch.js';
+import { addJobFlags, analysisOptions, choice, type JobFlags } from '../jobs/flags.js';
+
+interface PitchFlags extends JobFlags {
+  preset?: 'thesis';
+  format?: TrackFormat;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('pitch')
+    .description('track the pitch of a recording, a folder or a live stream')
+    .option('-o, --output <path>', 'a file, or a folder for a batch; by default standard output')
+    .addOption(choice('--format <name>', "by default from the output's extension, or csv", Object.keys(TRACK_FORMATS)))
+    .addOption(choice('--preset <name>', "a paper's exact settings for the method", ['thesis']));
+  addJobFlags(command).action(pitch);
+}
+
+async function pitch(inputs: string[], flags: PitchFlags): Promise<void> {
+  const { output = '', format = trackFormatOf(output) ?? 'csv', preset, raw } = flags;
+  // `pitch -o *.wav` would otherwise replace the first recording with the others' tracks.
+  if (AUDIO_FILE.test(output))
+    throw new Error(`${output} is the name of a recording; give the track a name such as pitch.csv.`);
+  const options = { ...(await analysisOptions(flags)), preset };
+  await dispatch({ command: 'pitch', options, format, raw }, inputs, flags, [flags.array]);
+}

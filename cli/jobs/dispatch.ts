@@ -1,0 +1,68 @@
+import { basename } from 'node:path';
+import type { Block } from '../../src/dsp/audio.js';
+import type { AudioStream } from '../../src/formats/audio-stream.js';
+import type { AudioReader } from '../../src/node/read-audio.js';
+import { chooseChannels } from '../../src/pipeline/input.js';
+import { findRecordings, isFolder } from '../folders.js';
+import { openInput } from '../input.js';
+import { onInterrupt } from '../interrupt.js';
+import { warn } from '../messages.js';
+import { destinationOf, protectInputs, writeResult } from '../output.js';
+import type { JobFlags } from './flags.js';
+import { type Job, runJob } from './job.js';
+
+/** Whether the command line asks for a result for each of several recordings, or for one in a folder. */
+function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): boolean {
+  const intoFolder = isFolder(output) || /[/\\]$/.test(output);
+  if (join || inputs.length === 0) {
+    if (intoFolder || shard) throw new Error('A joined or captured recording has one result; name a file with -o.');
+    return false;
+  }
+  return inputs.length > 1 || isFolder(inputs[0]) || intoFolder || shard !== undefined;
+}
+
+/** Does a job on what the command line names. `alsoRead` are further files that no output may replace. */
+export async function dispatch(job: Job, inputs: string[], flags: JobFlags, alsoRead: (string | undefined)[]) {
+  const { capture, output = '-', report } = flags;
+  if (inputs.length > 0 === (capture !== undefined)) {
+    throw new Error('Name one source of audio: files, a folder, - for standard input, or --capture.');
+  }
+  if (flags.device !== undefined && !capture) throw new Error('--device chooses a sound card; add --capture.');
+  if (isBatch(inputs, flags)) {
+    if (report) throw new Error('--report shows one recording; give one input, and a file to -o.');
+    return (await import('../batch/run.js')).runBatch(job, inputs, flags, alsoRead);
+  }
+  if (report && !/\.(html?|svg)$/i.test(report))
+    throw new Error(`Cannot write a report as ${report}; end the name in .html or .svg.`);
+  protectInputs(
+    [...(flags.join ? findRecordings(inputs, { raw: flags.raw !== undefined }) : inputs), ...alsoRead],
+    [output, report],
+  );
+  const audio = capture ? await startCapture({ ...capture, device: flags.device }) : await openInput(inputs, flags);
+  const name = inputs.join(' + ').replace(/^-?$/, 'input');
+  const run = report
+    ? runWithReport(job, audio, name, output, report)
+    : runJob(job, audio, destinationOf(output), { name, onWarning: warn });
+  await run.finally(audio.close);
+}
+
+/** The first Ctrl-C ends a capture in good order, since that is the only way it ends. */
+async function startCapture(options: NonNullable<JobFlags['capture']> & { device?: string }): Promise<AudioReader> {
+  const audio = await (await import('../../src/node/capture.js')).captureAudio({ ...options, onWarning: warn });
+  onInterrupt(() => audio.close().then(() => true));
+  return audio;
+}
+
+async function runWithReport(job: Job, audio: AudioStream, name: string, output: string, path: string): Promise<void> {
+  const { RecordingReport, renderReport } = await import('../report/index.js');
+  const { indices, array } = chooseChannels(audio, job.options);
+  const report = new RecordingReport({ title: basename(name), sampleRate: audio.sampleRate, array });
+  async function* watched(): AsyncGenerator<Block> {
+    for await (const block of audio.blocks) {
+      report.addInput(block[indices[0]]);
+      yield block;
+    }
+  }
+  await runJob(job, { ...audio, blocks: watched() }, destinationOf(output), { name, onWarning: warn, report });
+  await writeResult(renderReport(report.build(), path), path);
+}

@@ -1,0 +1,77 @@
+import type { Block } from '../../src/dsp/audio.js';
+import type { AudioStream } from '../../src/formats/audio-stream.js';
+import type { SampleFormat } from '../../src/formats/pcm.js';
+import type { Destination } from '../../src/node/output.js';
+import { type Container, writeAudioStream } from '../../src/node/write-audio.js';
+import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.js';
+import type { PitchContour } from '../../src/pitch/track.js';
+import type { Context } from './job.js';
+
+export interface EnhanceJob {
+  command: 'enhance';
+  options: EnhanceOptions;
+  container?: Container;
+  sampleFormat?: SampleFormat;
+}
+
+const TRACK_MISMATCH_SECONDS = 1;
+
+/** Enhances a recording into one channel, and writes the samples as soon as they are known. */
+export async function writeEnhanced(job: EnhanceJob, audio: AudioStream, destination: Destination, context: Context) {
+  const { onWarning, report } = context;
+  const { sampleRate, channelCount } = audio;
+  const enhancer = new Enhancer({ ...job.options, sampleRate, channelCount, onWarning });
+  const ready = new SampleQueue();
+  let sampleCount = 0;
+  const onSamples = (samples: Float32Array) => {
+    ready.add(samples);
+    report?.addOutput(samples);
+    sampleCount += samples.length;
+  };
+
+  async function* blocks(): AsyncGenerator<Block> {
+    for await (const block of audio.blocks) {
+      enhancer.push(block, onSamples, report?.addFrame);
+      yield [ready.take()];
+    }
+    enhancer.flush(onSamples, report?.addFrame);
+    yield [ready.take()];
+  }
+
+  const { container, sampleFormat } = job;
+  await writeAudioStream(
+    destination,
+    { ...audio, channelCount: 1, blocks: blocks() },
+    { container, sampleFormat, onWarning },
+  );
+  if (enhancer.droppedSamples > 0) onWarning(`${enhancer.droppedSamples} samples were not finite, and were dropped.`);
+  if (job.options.pitch) compareLengths(job.options.pitch, sampleCount / sampleRate, context);
+}
+
+function compareLengths({ time }: PitchContour, duration: number, { onWarning }: Context): void {
+  const end = time[time.length - 1] ?? 0;
+  if (Math.abs(end - duration) <= TRACK_MISMATCH_SECONDS) return;
+  onWarning(`The track ends at ${end} s and the audio at ${duration.toFixed(2)} s; check that they belong together.`);
+}
+
+/** Gathers the enhancer's short pieces, so that they are written together. */
+class SampleQueue {
+  private samples = new Float32Array(0);
+  private length = 0;
+
+  add(piece: Float32Array): void {
+    if (this.length + piece.length > this.samples.length) {
+      const larger = new Float32Array(2 * (this.length + piece.length));
+      larger.set(this.samples);
+      this.samples = larger;
+    }
+    this.samples.set(piece, this.length);
+    this.length += piece.length;
+  }
+
+  take(): Float32Array {
+    const taken = this.samples.subarray(0, this.length);
+    this.length = 0;
+    return taken;
+  }
+}

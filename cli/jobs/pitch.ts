@@ -1,0 +1,46 @@
+import type { AudioStream } from '../../src/formats/audio-stream.js';
+import { type TrackFormat, TrackWriter } from '../../src/formats/track-writer.js';
+import { type Destination, withOutput } from '../../src/node/output.js';
+import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.js';
+import { setUp } from '../../src/pipeline/setup.js';
+import type { PitchFrame } from '../../src/pitch/track.js';
+import type { Context } from './job.js';
+
+export interface PitchJob {
+  command: 'pitch';
+  options: PitchOptions;
+  format: TrackFormat;
+}
+
+/** Tracks a recording's pitch, and writes each frame as soon as it is known. */
+export async function writePitch(job: PitchJob, audio: AudioStream, destination: Destination, context: Context) {
+  const { name, onWarning, report } = context;
+  const { sampleRate, channelCount } = audio;
+  const options = { ...job.options, sampleRate, channelCount };
+  const tracker = new PitchTracker({ ...options, onWarning });
+  const file = job.format === 'json' || context.inLongTable ? name : undefined;
+  const { indices: channels, array, beamformer, dereverberation } = setUp(options);
+  const settings = { ...options, method: options.method ?? 'robust', channels, beamformer, dereverberation };
+  const writer = new TrackWriter(job.format, { file, settings });
+  const directions =
+    job.format === 'jsonl' && array && channels.length > 1
+      ? new (await import('./directions.js')).DirectionLog({ ...options, array })
+      : undefined;
+  const onFrame = (frame: PitchFrame) => {
+    writer.add(directions ? { ...frame, azimuthDeg: directions.azimuthAt(frame.time) } : frame);
+    report?.addFrame(frame);
+  };
+
+  await withOutput(destination, async (output) => {
+    let sampleCount = 0;
+    for await (const block of audio.blocks) {
+      directions?.push(block);
+      tracker.push(block, onFrame);
+      sampleCount += block[0].length;
+      await output.write(writer.take());
+    }
+    tracker.flush(onFrame);
+    for (const bytes of writer.finish(sampleCount / sampleRate)) await output.write(bytes);
+  });
+  if (tracker.droppedSamples > 0) onWarning(`${tracker.droppedSamples} samples were not finite, and were dropped.`);
+}
