@@ -1,4 +1,6 @@
 export type { BeamFigures, FixedBeamformer, Look } from './layout/beam.js';
+export { type ComparisonOptions, compareLayouts, type LayoutScores } from './layout/compare.js';
+export type { Estimate } from './layout/interval.js';
 export {
   type BeamMeasures,
   type BeamOptions,

@@ -56,7 +56,7 @@ function sceneSchema() {
 
   const room = record({
     size: point(0.5).default([6, 5, 3]),
-    rt60: z.number('a number of seconds').optional(),
+    rt60: z.preprocess(unquoted, z.number('a number of seconds')).optional(),
     absorption: z
       .union([number(0, 1), walls], `a number from 0 to 1, or one for each of ${WALLS.join(', ')}`)
       .optional(),
@@ -65,7 +65,7 @@ function sceneSchema() {
   });
   const talker = record({
     ...placement,
-    voice: record(Object.fromEntries(traits) as Record<string, z.ZodOptional<z.ZodNumber>>).optional(),
+    voice: record(Object.fromEntries(traits) as Record<string, z.ZodType<number | undefined>>).optional(),
     speech: audio,
     labels: checkedBy(checkLabels).optional(),
   });
@@ -97,15 +97,21 @@ function sceneSchema() {
 }
 
 function number(low: number, high: number) {
-  return z.number(`a number from ${low} to ${high}`).min(low).max(high);
+  return z.preprocess(unquoted, z.number(`a number from ${low} to ${high}`).min(low).max(high));
 }
 
 function whole(low: number, high: number) {
-  return z.number(`a whole number from ${low} to ${high}`).int().min(low).max(high);
+  return z.preprocess(unquoted, z.number(`a whole number from ${low} to ${high}`).int().min(low).max(high));
+}
+
+/** Templates and spreadsheets put numbers in quotes. */
+function unquoted(value: unknown): unknown {
+  return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 }
 
 function choice<const Names extends readonly [string, ...string[]]>(names: Names, hint = '') {
-  return z.enum(names, `one of ${names.join(', ')}${hint}`);
+  const lowered = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+  return z.preprocess(lowered, z.enum(names, `one of ${names.join(', ')}${hint}`));
 }
 
 function list<Item extends z.ZodType>(item: Item, fewest: number, most: number) {

@@ -2,6 +2,7 @@ import { type Audio, allocateChannels } from '../../src/dsp/audio.js';
 import type { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { contourReader } from '../../src/metrics/pitch.js';
+import { trackPitch } from '../../src/pipeline/pitch.js';
 import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameCount } from '../../src/pitch/track.js';
 import type { Propagation } from '../room/propagation.js';
 import { addInto, loop, meanPower } from '../signals.js';
@@ -54,8 +55,7 @@ function utter({ speech, labels, voice }: PlannedTalker, { sampleRate, length }:
   const seconds = length / sampleRate;
   if (!speech) return syntheticVoice({ ...voice, sampleRate, seconds, seed });
   const samples = loudestChannel(speech, sampleRate, seconds);
-  if (!labels) throw new Error('A talker with speech needs labels.');
-  return { samples, pitch: labels };
+  return { samples, pitch: labels ?? trackPitch({ sampleRate, channels: [samples] }) };
 }
 
 /** 1 during the talker's turns, 0 during the others', and a short fade between. */

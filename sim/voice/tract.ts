@@ -5,7 +5,7 @@ import type { VoiceTraits } from './traits.js';
 /** A man's vocal tract resonates about once in this many hertz. */
 const FORMANT_SPACING_HZ = 1000;
 
-/** Passes the source, in place, through the three moving formants and the fixed ones above them (Klatt 1980). */
+/** Passes the source, in place, through the three moving formants and the fixed ones above them. */
 export function shapeByTract(
   samples: Float32Array,
   { formants, muffling }: Articulation,

@@ -1,0 +1,119 @@
+import type { Audio } from '../../src/dsp/audio.js';
+import { estoi, pitchErrors } from '../../src/metrics/index.js';
+import { enhance } from '../../src/pipeline/enhance.js';
+import { locate } from '../../src/pipeline/locate.js';
+import { trackPitch } from '../../src/pipeline/pitch.js';
+import { checkCost } from '../scene/cost.js';
+import { PLACEMENT_KEYS } from '../scene/placement.js';
+import { planScene } from '../scene/plan.js';
+import type { Scene } from '../scene/scene.js';
+import { type Simulation, simulate } from '../scene/simulate.js';
+import { combine, meanPower } from '../signals.js';
+import { directionErrorDeg } from './ambiguity.js';
+import { decibels } from './beam.js';
+import { type Estimate, estimate } from './interval.js';
+
+/** How the default pipeline does with one layout. */
+export interface LayoutScores<Value = Estimate> {
+  /** What the adaptive beam adds to the SNR of microphone 0. */
+  snrGainDb: Value;
+  /** The intelligibility of the enhanced speech, from 0 to 1. */
+  estoi: Value;
+  /** The share of voiced frames whose pitch is more than 10 % off. */
+  grossErrorRate: Value;
+  /** In azimuth, with a mirror image counted as right. Only for one talker at rest. */
+  directionErrorDeg: Value;
+}
+
+/** What `compareLayouts` takes. */
+export interface ComparisonOptions {
+  /** Its own array is ignored. By default a meeting room with babble, and microphones with ordinary errors. */
+  scene?: Omit<Scene, 'array'>;
+  /** Each has another seed and, for a lone talker without a place, another azimuth. From 4 to 1,000; 8 by default. */
+  trials?: number;
+  /** Called after each layout's trial. */
+  onProgress?: () => void;
+}
+
+const DEFAULT_TRIALS = 8;
+
+export const DEFAULT_SCENE = {
+  seconds: 6,
+  room: { size: [6, 5, 3], rt60: 0.4 },
+  noises: [
+    { kind: 'babble', snrDb: 0 },
+    { field: 'sensor', snrDb: 30 },
+  ],
+  microphoneErrors: { gainDb: 0.5, phaseDeg: 2, position: 0.0005 },
+} as const;
+
+/** Runs the same scenes on each layout, and scores `enhance`, `trackPitch` and `locate` with their defaults. */
+export function compareLayouts(arrays: readonly Scene['array'][], options: ComparisonOptions = {}): LayoutScores[] {
+  return checkedScenes(arrays, options).map((variations) => {
+    const scores = variations.map((variation) => {
+      const score = scoreTrial(simulate(variation));
+      options.onProgress?.();
+      return score;
+    });
+    const over = (name: keyof LayoutScores) => estimate(scores.map((score) => score[name]));
+    return {
+      snrGainDb: over('snrGainDb'),
+      estoi: over('estoi'),
+      grossErrorRate: over('grossErrorRate'),
+      directionErrorDeg: over('directionErrorDeg'),
+    };
+  });
+}
+
+/** Each layout's trials. All are checked before any is rendered. */
+export function checkedScenes(
+  arrays: readonly Scene['array'][],
+  { scene = DEFAULT_SCENE, trials = DEFAULT_TRIALS }: ComparisonOptions,
+): Scene[][] {
+  if (!Number.isInteger(trials) || trials < 4 || trials > 1000) {
+    throw new RangeError(`trials must be a whole number from 4 to 1000, but is ${trials}.`);
+  }
+  return arrays.map((array) => vary({ ...scene, array }, trials, arrays.length > 1));
+}
+
+function vary(scene: Scene, trials: number, isCompared: boolean): Scene[] {
+  const plan = planScene(scene);
+  checkCost(plan);
+  if (isCompared && [...plan.talkers, ...plan.noises].some(({ rir }) => rir)) {
+    throw new RangeError('A measured rir belongs to one layout; to compare several, give the scene a room instead.');
+  }
+  const [talker = {}, ...others] = scene.talkers ?? [];
+  const isFree = others.length === 0 && PLACEMENT_KEYS.every((key) => talker[key] === undefined);
+  return Array.from({ length: trials }, (_, trial) => ({
+    ...scene,
+    seed: (plan.seed + trial) % 2 ** 32,
+    // Steps of the golden angle cover the circle evenly, and favour no ring's symmetry.
+    ...(isFree && { talkers: [{ ...talker, azimuthDeg: (60 + 137.5 * trial) % 360 }] }),
+  }));
+}
+
+function scoreTrial(simulation: Simulation): LayoutScores<number> {
+  const { mixture, dry, pitch, array, talkers } = simulation;
+  const { direction, directions } = talkers[0];
+  const truth = talkers.length === 1 && !directions && array.microphones.length > 1 ? direction : undefined;
+  return {
+    snrGainDb: snrGainDb(simulation),
+    estoi: estoi(dry.channels[0], enhance(mixture, { array }).channels[0], mixture.sampleRate),
+    grossErrorRate: pitchErrors(trackPitch(mixture, { array }), pitch).grossErrorRate,
+    directionErrorDeg: truth ? directionErrorDeg(array, locate(mixture, { array }), truth) : NaN,
+  };
+}
+
+/**
+ * An adaptive beam cannot be run on speech and noise apart. So it is run again with the noise inverted: the outputs'
+ * sum is the speech and their difference the noise.
+ */
+function snrGainDb({ mixture, speech, noise, array }: Simulation): number {
+  const noisePower = meanPower(noise.channels.slice(0, 1));
+  if (noisePower === 0) return NaN;
+  const beam = (audio: Audio) => enhance(audio, { array, beamOnly: true }).channels;
+  const plus = beam(mixture);
+  const minus = beam({ sampleRate: mixture.sampleRate, channels: combine(speech.channels, noise.channels, -1) });
+  const after = meanPower(combine(plus, minus, 1)) / meanPower(combine(plus, minus, -1));
+  return decibels(after / (meanPower(speech.channels.slice(0, 1)) / noisePower));
+}
