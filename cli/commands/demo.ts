@@ -1,0 +1,136 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { beamPattern, type Scene, type Simulation, simulate } from '../../sim/index.js';
+import type { Audio } from '../../src/dsp/audio.js';
+import { pitchErrors } from '../../src/metrics/index.js';
+import { writeText } from '../../src/node/output.js';
+import { writeTrack } from '../../src/node/text-files.js';
+import { writeAudio } from '../../src/node/write-audio.js';
+import { enhance } from '../../src/pipeline/enhance.js';
+import { trackPitch } from '../../src/pipeline/pitch.js';
+import type { PitchTrack } from '../../src/pitch/track.js';
+import { interruptibly } from '../interrupt.js';
+import { writeResult } from '../output.js';
+import type { Section } from '../report/index.js';
+import { audioScores, scoreTable } from '../scores.js';
+import { formatTable } from '../text-table.js';
+
+const SCENE = {
+  description: 'The scene of rahmonic demo.',
+  array: 'thesis',
+  seconds: 6,
+  seed: 1,
+  talkers: [{ azimuthDeg: 60, distance: 2 }],
+  noises: [{ field: 'diffuse', kind: 'white', snrDb: -5 }],
+} satisfies Scene;
+
+const STORY =
+  'A synthetic voice reaches ten microphones, 5 cm apart in a line, through diffuse noise that is 5 dB louder.';
+
+const FILES = {
+  'report.html': 'open this in a browser, to see and hear it',
+  'mixture.wav': 'the ten noisy microphones',
+  'enhanced.wav': 'what Rahmonic made of them',
+  'clean.wav': 'the voice alone',
+  'pitch.csv': 'the tracked pitch',
+  'true-pitch.csv': 'the pitch that the voice was made with',
+  'scene.json': 'the scene, for rahmonic simulate',
+};
+
+interface Results {
+  track: PitchTrack;
+  enhanced: Audio;
+  tables: Required<Pick<Section, 'heading' | 'table'>>[];
+}
+
+export function register(program: Command): void {
+  program
+    .command('demo')
+    .description('simulate ten microphones in noise, track the pitch, enhance, and write the audio and a report')
+    .option('-o, --output <folder>', 'where the files go', 'rahmonic-demo')
+    .action(({ output }: { output: string }) => demo(output));
+}
+
+async function demo(folder: string): Promise<void> {
+  const path = (name: keyof typeof FILES) => join(folder, name);
+  protectOtherFiles(folder);
+  await writeResult(`${STORY}\n\n`);
+  const simulation = simulate(SCENE);
+  const results = interruptibly(() => trackAndEnhance(simulation));
+
+  await writeText(path('scene.json'), `${JSON.stringify(SCENE, null, 2)}\n`);
+  await writeAudio(path('mixture.wav'), simulation.mixture);
+  await writeAudio(path('clean.wav'), simulation.dry);
+  await writeAudio(path('enhanced.wav'), results.enhanced);
+  await writeTrack(path('pitch.csv'), results.track);
+  await writeTrack(path('true-pitch.csv'), simulation.pitch);
+  await writeText(path('report.html'), await report(simulation, results));
+
+  const tables = results.tables.map(({ heading, table: [[, ...header], ...rows] }) =>
+    formatTable([[heading, ...header], ...rows]),
+  );
+  const files = Object.entries(FILES).map(([name, what]) => `${join(folder, name.padEnd(16))}${what}\n`);
+  await writeResult([...tables, files.join('')].join('\n'));
+}
+
+/** An earlier demo's files are replaced, but not a user's that happen to have the same names. */
+function protectOtherFiles(folder: string): void {
+  const scene = join(folder, 'scene.json');
+  if (existsSync(scene) && readFileSync(scene, 'utf8').includes(SCENE.description)) return;
+  const taken = Object.keys(FILES).find((name) => existsSync(join(folder, name)));
+  if (taken) throw new Error(`${join(folder, taken)} would be overwritten; name another folder with -o.`);
+}
+
+function trackAndEnhance({ mixture, dry, pitch, array }: Simulation): Results {
+  const { sampleRate } = mixture;
+  const track = trackPitch(mixture, { array });
+  const enhanced = enhance(mixture, { array, pitch: track });
+  const pitchScores = (tracked: PitchTrack) => {
+    const { grossErrorRate, fineRmse, voicingErrorRate } = pitchErrors(tracked, pitch);
+    return { grossErrorRate, fineRmse, voicingErrorRate };
+  };
+  const speechScores = ({ channels }: Audio) => audioScores(dry.channels[0], channels[0], sampleRate);
+  const pitchTable = scoreTable({
+    'one microphone': pitchScores(trackPitch(mixture, { channels: [0] })),
+    'ten, MM-CMAP': pitchScores(trackPitch(mixture, { array, method: 'mm-cmap' })),
+    'ten, default': pitchScores(track),
+  });
+  const speechTable = scoreTable({
+    'noisy input': speechScores(mixture),
+    'beam only': speechScores(enhance(mixture, { array, pitch: track, beamOnly: true })),
+    enhanced: speechScores(enhanced),
+  });
+  const tables = [
+    { heading: 'Pitch (lower is better)', table: pitchTable },
+    { heading: 'Speech (higher is better)', table: speechTable },
+  ];
+  return { track, enhanced, tables };
+}
+
+async function report({ mixture, pitch, array }: Simulation, results: Results): Promise<string> {
+  const { plotBeamPattern, plotLayout, RecordingReport, renderReport } = await import('../report/index.js');
+  const title = 'Rahmonic demo';
+  const recording = new RecordingReport({
+    title,
+    sampleRate: mixture.sampleRate,
+    inputLabel: 'Microphone 0',
+    reference: pitch,
+  });
+  recording.addInput(mixture.channels[0]);
+  recording.addOutput(results.enhanced.channels[0]);
+  for (const [frame, time] of results.track.time.entries()) recording.addFrame({ time, f0: results.track.f0[frame] });
+  const [talker] = SCENE.talkers;
+  const pattern = beamPattern(array, { azimuthDeg: talker.azimuthDeg });
+  const figures = [
+    plotLayout({ ...array, name: 'Microphones' }, talker),
+    plotBeamPattern({ title: 'Its delay-and-sum beam on the talker', ...pattern }),
+  ];
+  const sections = [
+    { text: STORY },
+    ...recording.build().sections,
+    ...results.tables,
+    { heading: 'The array', figures },
+  ];
+  return renderReport({ title, sections });
+}
