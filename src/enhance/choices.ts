@@ -1,6 +1,7 @@
 import { SetNulling, ThresholdNulling } from '../cepstrum/nulling.js';
 import { CepstralSmoother } from '../cepstrum/smoother.js';
 import { SubBandSmoother } from '../cepstrum/sub-band-smoother.js';
+import { checkChoice } from '../dsp/choices.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { MinimumStatistics } from '../noise/minimum-statistics.js';
 import { PresenceBasedTracker } from '../noise/presence-based.js';
@@ -63,8 +64,8 @@ function ones(layout: StftLayout): Estimator {
 
 /** The entry of a table, or an error that lists the names. */
 export function named<Entry>(setting: string, table: Record<string, Entry>, name: string): Entry {
-  if (Object.hasOwn(table, name)) return table[name];
-  throw new RangeError(`Expected ${setting} to be one of ${Object.keys(table).join(', ')}, but got '${name}'.`);
+  checkChoice(setting, Object.keys(table), name);
+  return table[name];
 }
 
 /** Makes the stage that a setting asks for. */

@@ -10,10 +10,12 @@ export interface PresetDefinition {
   settings: PostFilterSettings;
 }
 
+const FRAME = { frameSeconds: 0.032, window: 'hann', synthesisWindow: 'rectangular' } as const;
+
 /** Gerkmann (2010): half-overlapping Hann frames, minimum statistics, and a Wiener gain of at least −17 dB. */
 function thesis(settings: PostFilterSettings): PresetDefinition {
   return {
-    stft: { frameSeconds: 0.032, hopSeconds: 0.016, window: 'hann' },
+    stft: { ...FRAME, hopSeconds: 0.016 },
     settings: { noise: 'minimum-statistics', presence: 'none', gainRule: 'wiener', floorDb: -17, ...settings },
   };
 }
@@ -21,7 +23,7 @@ function thesis(settings: PostFilterSettings): PresetDefinition {
 /** Gerkmann, Breithaupt and Martin (2008, section VI): presence times an LSA gain, at least −25 dB. */
 function paper(presence: PostFilterSettings['presence']): PresetDefinition {
   return {
-    stft: { frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' },
+    stft: { ...FRAME, hopSeconds: 0.008 },
     settings: {
       noise: 'minimum-statistics',
       priorSnr: decisionDirected(0.96, 0.008),
