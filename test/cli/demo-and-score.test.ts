@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { syntheticVoice } from '../../sim/index.js';
+import { Random } from '../../src/dsp/random.js';
+import { encodeWav } from '../../src/formats/encode-wav.js';
+import { commandLine } from '../support/cli.js';
+import { scratchFolder } from '../support/files.js';
+
+const rahmonic = commandLine();
+const score = (...args) => JSON.parse(rahmonic(['score', ...args, '--json']).stdout);
+
+describe('demo', () => {
+  it('prints the scores that its files have, and the array helps', () => {
+    const file = scratchFolder();
+    const { status, stdout, stderr } = rahmonic(['demo', '-o', file()]);
+    expect([status, stderr]).toEqual([0, '']);
+    expect(stdout).toContain(file('report.html'));
+
+    const pitch = score(file('pitch.csv'), file('true-pitch.csv')).result;
+    expect(pitch.grossErrorRate).toBeLessThan(0.05);
+    expect(stdout).toMatch(new RegExp(`gross pitch errors.* ${(100 * pitch.grossErrorRate).toFixed(1)} %\n`));
+    const { noisy, result } = score(file('enhanced.wav'), file('clean.wav'), '--noisy', file('mixture.wav'));
+    expect(result.siSdrDb).toBeGreaterThan(noisy.siSdrDb + 10);
+    expect(result).not.toHaveProperty('speechSnrDb');
+    expect(stdout).toContain(`${result.siSdrDb.toFixed(1)} dB`);
+    expect(rahmonic(['demo', '-o', file()]).stdout).toBe(stdout);
+  });
+
+  it("leaves a user's file of the same name alone", () => {
+    const file = scratchFolder();
+    const mine = file('pitch.csv', 'mine');
+    expect(rahmonic(['demo', '-o', file()])).toMatchObject({ status: 1, stderr: expect.stringContaining(mine) });
+    expect(readFileSync(mine, 'utf8')).toBe('mine');
+  });
+});
+
+describe('score', () => {
+  const sampleRate = 16_000;
+  const speech = syntheticVoice({ sampleRate, seconds: 3 }).samples;
+  const random = new Random(1);
+  const noisy = speech.map((sample) => sample + 0.02 * random.normal());
+  const wav = (samples, rate = sampleRate) => encodeWav({ sampleRate: rate, channels: [samples] });
+
+  it('leaves uncertain frames out, and takes a tolerance', () => {
+    const file = scratchFolder();
+    const track = file('track.csv', 'time,f0\n0,100\n0.01,115\n0.02,300\n0.03,\n');
+    const truth = file('truth.csv', 'time,f0\n0,100\n0.01,100\n0.02,-1\n0.03,0\n');
+    expect(score(track, truth).result).toMatchObject({
+      grossErrorRate: 0.5,
+      voicingErrorRate: 0,
+      counts: { frames: 3 },
+    });
+    expect(rahmonic(['score', track, truth, '--tolerance', 20]).stdout).toMatch(/gross pitch errors +0\.0 %/);
+  });
+
+  it('finds the gains of an enhancer that halves everything', () => {
+    const file = scratchFolder();
+    const halved = file('halved.wav', wav(noisy.map((sample) => sample / 2)));
+    const { result } = score(halved, file('clean.wav', wav(speech)), '--noisy', file('noisy.WAV', wav(noisy)));
+    expect(result).toMatchObject({
+      speechSnrDb: expect.closeTo(6.02, 1),
+      noiseReductionDb: expect.closeTo(6.02, 1),
+      speechDistortion: expect.closeTo(0.25, 2),
+      noiseLeakage: expect.closeTo(0.25, 2),
+      musicalNoise: expect.closeTo(0, 2),
+    });
+  });
+
+  it.each([
+    ['another rate', 'a.wav', wav(speech, 8000), /8000 Hz but .* 16000 Hz/],
+    ['another length', 'a.wav', wav(speech.subarray(sampleRate)), /2\.000 s but .* 3\.000 s/],
+    ['a track against audio', 'a.csv', 'time,f0\n0,100\n', /two tracks or two audio files/],
+  ])('refuses %s', (_, name, contents, message) => {
+    const file = scratchFolder();
+    const outcome = rahmonic(['score', file(name, contents), file('clean.wav', wav(speech))]);
+    expect(outcome).toMatchObject({ status: 1, stdout: '', stderr: expect.stringMatching(message) });
+  });
+});
