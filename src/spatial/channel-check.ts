@@ -109,10 +109,11 @@ export class ChannelCheck implements Stage<Block> {
     if (!this.diagnosis.update()) return;
     this.chooseChannels();
     this.polarity.update(v, cell, this.weights, this.reference);
+    this.report();
     for (let channel = 0; channel < cell.length; channel++) {
+      if (this.polarity.isTurning(channel)) this.weights[channel] = 0;
       this.fader.to[channel] = this.polarity.isInverted(channel) ? -this.weights[channel] : this.weights[channel];
     }
-    this.report();
   }
 
   private faultOf(channel: number): ChannelFault | undefined {
@@ -136,7 +137,9 @@ export class ChannelCheck implements Stage<Block> {
   private report(): void {
     const { weights, polarity } = this;
     let balance = 0;
-    for (const gain of this.fader.to) balance += gain;
+    for (let channel = 0; channel < weights.length; channel++) {
+      balance += polarity.isInverted(channel) ? -weights[channel] : weights[channel];
+    }
     for (let channel = 0; channel < weights.length; channel++) {
       const isOdd = polarity.isInverted(channel) === balance >= 0;
       const fault = this.faultOf(channel) ?? (isOdd ? 'inverted' : undefined);

@@ -151,6 +151,13 @@ describe('direction finding', () => {
     expect(frames.at(-1).isHeld).toBe(true);
   });
 
+  it('points at one of two talkers who take turns, never between them', () => {
+    const small = namedArray('ring:4x0.032');
+    const talkers = [0, 290].map((azimuthDeg) => ({ azimuthDeg, distance: 5 }));
+    const { found } = find(scene(small, {}, { seconds: 8, turnSeconds: 2, talkers }), small);
+    expect(Math.min(azimuthError(found, 0), azimuthError(found, 290))).toBeLessThan(3);
+  });
+
   it('works with 64 microphones a metre across', () => {
     const array = namedArray('grid:8x8x0.1');
     const truth = { azimuthDeg: 111, elevationDeg: 45 };

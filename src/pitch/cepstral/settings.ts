@@ -1,3 +1,4 @@
+import { checkChoice } from '../../dsp/choices.js';
 import { type StftLayout, stftLayout } from '../../dsp/stft.js';
 import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
 
@@ -50,9 +51,7 @@ const TRACKING_DEVIATION_SECONDS = 0.00115;
 export function cepstralSettings(options: CepstralOptions): CepstralSettings {
   const base = options.preset === 'thesis' ? thesisSettings(options) : defaultSettings(options);
   const { method, peakSearch = base.peakSearch, rahmonics = base.rahmonics } = options;
-  if (!PEAK_SEARCHES.includes(peakSearch)) {
-    throw new RangeError(`Expected peakSearch to be one of ${PEAK_SEARCHES.join(', ')}, but got ${peakSearch}.`);
-  }
+  checkChoice('peakSearch', PEAK_SEARCHES, peakSearch);
   if (!Number.isInteger(rahmonics) || rahmonics < 0 || rahmonics > MAX_RAHMONICS) {
     throw new RangeError(`Expected rahmonics to be a whole number from 0 to ${MAX_RAHMONICS}, but got ${rahmonics}.`);
   }

@@ -1,3 +1,4 @@
+import { checkChoice } from '../../dsp/choices.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
@@ -44,9 +45,7 @@ export class Evidence {
     private readonly aperture: Aperture,
     method: DirectionMethodName,
   ) {
-    if (!DIRECTION_METHODS.includes(method)) {
-      throw new RangeError(`Expected the method to be one of ${DIRECTION_METHODS.join(', ')}, but got ${method}.`);
-    }
+    checkChoice('method', DIRECTION_METHODS, method);
     const size = aperture.channels.length;
     const column = 2 * aperture.width * size;
     const length = Math.max(1, Math.round(BATCH_SECONDS / layout.hopSeconds));

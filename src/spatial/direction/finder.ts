@@ -5,6 +5,7 @@ import { vectors } from '../../kernels/vectors.js';
 import { chooseAperture } from './aperture.js';
 import { type DirectionMethodName, Evidence } from './evidence.js';
 import { type FoundDirection, Scanner } from './scanner.js';
+import { Votes } from './votes.js';
 
 export interface DirectionFinderOptions {
   layout: StftLayout;
@@ -22,13 +23,18 @@ export interface DirectionFrame extends FoundDirection {
 }
 
 const BATCHES_PER_DIRECTION = 2;
+/** A vote for every half second, which is all that is worked out when nobody follows. */
+const BATCHES_PER_VOTE = 4;
 /** A direction is taken if its strength is this share of the greatest lately, which fades with this time constant. */
 const HOLD = { share: 0.2, seconds: 10 };
 
-/** Finds where the sound comes from: about four times a second for `next`, if there is one, and over the whole stream. */
+/** Finds where the sound comes from: about four times a second, and over the whole stream. */
 export class DirectionFinder implements Stage<Spectra> {
+  /** Whether directions over time are handed on. */
+  isFollowing = true;
   private readonly evidence: Evidence;
   private readonly scanner: Scanner;
+  private readonly votes = new Votes();
   private readonly hopSeconds: number;
   private held?: FoundDirection;
   private greatestStrength = 0;
@@ -36,8 +42,6 @@ export class DirectionFinder implements Stage<Spectra> {
   private batchCount = 0;
   private lastTime = 0;
   private isDue = false;
-  /** Whether directions over time are worked out. They cost as much as the rest. */
-  isFollowing = true;
 
   constructor(
     { layout, array, method = 'talker' }: DirectionFinderOptions,
@@ -63,6 +67,7 @@ export class DirectionFinder implements Stage<Spectra> {
 
   reset(): void {
     this.evidence.reset();
+    this.votes.reset();
     this.held = undefined;
     this.greatestStrength = 0;
     this.frameCount = 0;
@@ -75,15 +80,21 @@ export class DirectionFinder implements Stage<Spectra> {
   /** The direction over the whole stream so far; nothing unless two microphones had sound. */
   overall(): FoundDirection | undefined {
     const v = vectors();
-    return this.scanner.scan(v, this.evidence.overall(v));
+    const pooled = this.scanner.scan(v, this.evidence.overall(v));
+    return pooled && this.votes.confirm(pooled);
   }
 
   private follow(): void {
+    const isVote = this.isDue && this.batchCount % BATCHES_PER_VOTE === 0;
     this.isDue = false;
-    if (!this.isFollowing) return;
+    if (!this.isFollowing && !isVote) return;
     const v = vectors();
     const found = this.scanner.scan(v, this.evidence.lately(v));
-    if (!found) return;
+    if (found && isVote) this.votes.add(found);
+    if (found && this.isFollowing) this.handOn(found);
+  }
+
+  private handOn(found: FoundDirection): void {
     const time = (this.frameCount - 1) * this.hopSeconds;
     const faded = this.greatestStrength * smoothingFactor(HOLD.seconds, time - this.lastTime);
     this.greatestStrength = Math.max(found.strength, faded);

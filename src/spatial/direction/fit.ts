@@ -16,9 +16,9 @@ export interface GeometryFit {
 /** Echo and a second source alone leave the agreement above this. */
 const MIN_AGREEMENT = 0.75;
 /** Under this agreement, two microphones count as swapped if exchanging them removes this share of what is missing. */
-const SWAP = { agreement: 0.87, share: 0.7 };
+const SWAP = { agreement: 0.9, share: 0.7 };
 /** Below this mean correlation there is no source distinct enough to judge by. */
-const MIN_CORRELATION = 0.04;
+const MIN_CORRELATION = 0.005;
 /** Delays are searched beyond what the positions allow, so that an array described too small shows. */
 const REACH = { spans: 2, extraMetres: 0.1 };
 

@@ -8,6 +8,8 @@ const BACKGROUND_SECONDS = 8;
 /** Raises the background's diagonal, so that the microphones' own faint noise is not whitened into evidence. */
 const LOADING = 0.01;
 const NOVELTY_SECONDS = 0.023;
+/** Only what rises above the echo of the last peak counts, for that is the direct sound. This is how the echo fades. */
+const ECHO_SECONDS = 0.1;
 const NEIGHBOUR_TAPS = Float32Array.of(1 / 3, 1 / 3, 1 / 3);
 /** A bin starts to count where its whitened power is above 1 by this much over the root of its dimensions. */
 const NOVELTY_MARGIN = 1.4;
@@ -16,7 +18,7 @@ const LEAST_WEIGHT = 0.02;
 /** A frequency counts half when this share of its frames was novel. */
 const HALF_SHARE = 0.1;
 /** A frequency counts by how far its eigenvalue exceeds 1: fully at `full`, and never with less than the weight `least`. */
-const EXCESS = { full: 10, least: 0.01 };
+const EXCESS = { full: 20, least: 0.005 };
 /** Where echo leaves the eigenvalues close together, starting from C's own principal vector favours the direct sound. */
 const ITERATIONS = { start: 3, whitened: 10 };
 /** Microphones this far under the others' power count less. */
@@ -31,6 +33,9 @@ export class TalkerMethod implements DirectionMethod {
   private readonly size: number;
   private readonly background: Float32Array;
   private readonly novelty: Float32Array;
+  private readonly echo: Float32Array;
+  /** Speech has more of its power at low frequencies than clatter has. */
+  private readonly speechWeights: Float32Array;
   private frameCount = 0;
 
   constructor(
@@ -39,6 +44,10 @@ export class TalkerMethod implements DirectionMethod {
   ) {
     this.size = aperture.microphones.length;
     this.background = new Float32Array(2 * aperture.width * this.size ** 2);
+    this.speechWeights = Float32Array.from({ length: aperture.width }, (_, bin) =>
+      Math.sqrt(aperture.firstBin / (aperture.firstBin + bin)),
+    );
+    this.echo = new Float32Array(aperture.width);
     this.novelty = new Float32Array(aperture.width).fill(1);
   }
 
@@ -52,24 +61,12 @@ export class TalkerMethod implements DirectionMethod {
     const factor = this.factorise(v, background);
     const solved = v.choleskySolve(factor, frames, size, width);
     const dimensions = v.clamp(this.trace(v, v.choleskySolve(factor, background, size, width)), 0.5, size);
-    const threshold = v.affine(v.div(v.fill(width, NOVELTY_MARGIN), v.sqrt(dimensions)), 1, 1);
-
-    const memory = smoothingFactor(NOVELTY_SECONDS, this.hopSeconds);
-    const taps = v.load(NEIGHBOUR_TAPS);
     const weights = v.allocate(count * width);
-    let novelty = v.load(this.novelty);
     for (let frame = 0; frame < count; frame++) {
-      const power = v.adjointProduct(
-        v.slice(frames, frame * column, column),
-        v.slice(solved, frame * column, column),
-        size,
-        width,
-      );
-      const whitened = v.div(v.slice(power, 0, width), dimensions);
-      novelty = v.mix(novelty, memory, v.convolve(v.extend(whitened, 1), taps), 1 - memory);
-      v.place(weights, frame * width, v.clamp(v.sub(novelty, threshold), LEAST_WEIGHT, 1));
+      const [given, whitened] = [v.slice(frames, frame * column, column), v.slice(solved, frame * column, column)];
+      const power = v.slice(v.adjointProduct(given, whitened, size, width), 0, width);
+      v.place(weights, frame * width, this.weigh(v, v.div(power, dimensions), dimensions));
     }
-    v.store(this.novelty, novelty);
     const products = v.outerProducts(v.scaleBins(frames, v.sqrt(weights), width), size, width);
     return v.concat(products, v.matrixProduct(v.fill(count, 1), weights, count));
   }
@@ -87,7 +84,7 @@ export class TalkerMethod implements DirectionMethod {
     }
     const excess = v.affine(magnitudes(v, mapped, width), 1 / EXCESS.full, -1 / EXCESS.full);
     const activity = v.div(mass, v.affine(mass, 1, HALF_SHARE * frameCount));
-    const weights = v.mul(activity, v.clamp(excess, EXCESS.least, 1));
+    const weights = v.mul(v.mul(activity, v.clamp(excess, EXCESS.least, 1)), v.load(this.speechWeights));
     const phases = phasesOf(v, normalised(v, mapped, width), width, FAINT);
     return v.scaleBins(v.outerProducts(phases, size, width), weights, width);
   }
@@ -99,7 +96,22 @@ export class TalkerMethod implements DirectionMethod {
   reset(): void {
     this.background.fill(0);
     this.novelty.fill(1);
+    this.echo.fill(0);
     this.frameCount = 0;
+  }
+
+  /** How much each bin of a frame counts, given its whitened power, which is 1 on average. */
+  private weigh(v: Vectors, whitened: Vector, dimensions: Vector): Vector {
+    const power = v.convolve(v.extend(whitened, 1), v.load(NEIGHBOUR_TAPS));
+    const memory = smoothingFactor(NOVELTY_SECONDS, this.hopSeconds);
+    const novelty = v.mix(v.load(this.novelty), memory, power, 1 - memory);
+    const margin = v.div(v.fill(this.aperture.width, NOVELTY_MARGIN), v.sqrt(dimensions));
+    const prominence = v.clamp(v.affine(v.sub(novelty, margin), 1, -1), 0, 1);
+    const echo = v.affine(v.load(this.echo), 1, TINY);
+    const rise = v.clamp(v.affine(v.div(power, echo), 1, -1), 0, 1);
+    v.store(this.novelty, novelty);
+    v.store(this.echo, v.max(v.affine(echo, smoothingFactor(ECHO_SECONDS, this.hopSeconds), 0), power));
+    return v.clamp(v.mul(prominence, rise), LEAST_WEIGHT, 1);
   }
 
   private learnBackground(v: Vectors, frames: Vector, count: number): Vector {

@@ -23,7 +23,7 @@ const HISS = {
   /** Treble over the other channels': more than unequal gains explain, or less if their sound is far duller. */
   excessDb: 15,
   dullExcessDb: 9,
-  dullRatio: 3,
+  dullerDb: 5,
   recoveredExcessDb: 7,
   /** A channel near the talker has shown its lead in voiced speech. Hiss must beat that lead by this margin. */
   leadMarginDb: 6,
@@ -111,7 +111,7 @@ export class Diagnosis {
     }
     if (this.level.gather(meter.levelDb, isAlive).count === 0) return false;
     for (let channel = 0; channel < isAlive.length; channel++) this.judgeLife(channel);
-    if (!isAlive.every(Boolean)) this.level.gather(meter.levelDb, isAlive);
+    if (isAlive.includes(0)) this.level.gather(meter.levelDb, isAlive);
     this.treble.gather(meter.trebleDb, isAlive);
     for (let channel = 0; channel < isAlive.length; channel++) {
       if (!isAlive[channel]) continue;
@@ -151,7 +151,7 @@ export class Diagnosis {
       Math.min(leadDb, history.own.levelDb - history.peers.levelDb),
       history.leadDb - HISS.leadDecayDb,
     );
-    const areOthersDull = roughness > HISS.dullRatio * 10 ** ((this.treble.lower - this.level.lower) / 10);
+    const areOthersDull = excessDb - (this.meter.levelDb[channel] - this.level.lower) > HISS.dullerDb;
     const limitDb = Math.max(areOthersDull ? HISS.dullExcessDb : HISS.excessDb, history.leadDb + HISS.leadMarginDb);
     history.hissing.update(isRough && excessDb > limitDb, this.level.count > 2 ? QUICK_CELLS : PAIR_CELLS);
   }

@@ -24,7 +24,8 @@ const SYMPTOMS: Record<ChannelFault, string> = {
 
 /** A finding as a sentence. */
 export function describeFinding({ channel, kind, time }: ChannelFinding): string {
-  return `Channel ${channel} ${SYMPTOMS[kind]}, from ${time.toFixed(1)} s.`;
+  // Polarity takes a while to tell, so the time says nothing of when it went wrong.
+  return `Channel ${channel} ${SYMPTOMS[kind]}${kind === 'inverted' ? '' : `, from ${time.toFixed(1)} s`}.`;
 }
 
 /** Keeps one finding for each channel and kind of fault, so that it stays small in a stream without end. */

@@ -9,10 +9,14 @@ import { Latch } from './latch.js';
 const CELLS_PER_VISIT = 4;
 const VISITS_PER_VERDICT = 6;
 const MEMORY_VISITS = 100;
+/** Wiring does not change, so once that memory is full, most visits are skipped. */
+const SETTLED_ROUNDS_PER_VISIT = 8;
 /** The correlation's trough must be this many times its highest peak, and this many deviations of chance. */
 const DOMINANCE = 1.5;
 const DEVIATIONS = 5;
 const VERDICTS_TO_FLIP = 2;
+/** A flipped channel is silent this long first, so that later stages forget what they have learnt of it. */
+const GAP_CELLS = Math.round(0.35 / CELL_SECONDS);
 /** Sound reaches two microphones in phase at the lowest frequencies, whatever its direction. */
 const BAND = { lowHz: 100, highHz: 3700 };
 
@@ -24,6 +28,8 @@ export class Polarity {
   private readonly chance: number;
   private readonly means: Float32Array[];
   private readonly visits: Int32Array;
+  /** The cell at which each channel's last gap ends. */
+  private readonly gapEnds: Float64Array;
   private inversions: Latch[] = [];
   private reference = 0;
   private cellIndex = 0;
@@ -33,11 +39,12 @@ export class Polarity {
     const { binHz, width, fftSize } = this.layout;
     this.band = bandMask(binHz, width, BAND);
     const binCount = this.band.reduce((sum, weight) => sum + weight);
-    // A Hann window leaves about one independent bin in two.
+    // A Hann window's bins are 1.5 times as wide as they are apart.
     const independentCount = ((BAND.highHz - BAND.lowHz) * CELL_SECONDS) / 1.5;
     this.chance = (2 * binCount) / fftSize / Math.sqrt(2 * independentCount);
     this.means = allocateChannels(channelCount, 2 * width);
     this.visits = new Int32Array(channelCount);
+    this.gapEnds = new Float64Array(channelCount);
     this.reset();
   }
 
@@ -45,13 +52,20 @@ export class Polarity {
     return this.inversions[channel].isOn;
   }
 
+  /** Whether a channel is in the silence that comes before its flip. The reference never is. */
+  isTurning(channel: number): boolean {
+    return channel !== this.reference && this.cellIndex < this.gapEnds[channel];
+  }
+
   /** Looks at this cell's share of the channels whose weight is not 0. */
   update(v: Vectors, cell: Block, weights: Float32Array, reference: number): void {
     if (reference !== this.reference) this.visits.fill(0);
     this.reference = reference;
+    const isFullRound = Math.floor(this.cellIndex / CELLS_PER_VISIT) % SETTLED_ROUNDS_PER_VISIT === 0;
     let referenceSpectrum: Vector | undefined;
     for (let channel = this.cellIndex++ % CELLS_PER_VISIT; channel < cell.length; channel += CELLS_PER_VISIT) {
       if (channel === reference || weights[channel] === 0) continue;
+      if (!isFullRound && this.visits[channel] >= MEMORY_VISITS) continue;
       referenceSpectrum ??= this.spectrumOf(v, cell[reference]);
       const spectrum = this.spectrumOf(v, cell[channel]);
       const correlation = phaseCorrelation(v, referenceSpectrum, spectrum, v.load(this.band));
@@ -66,6 +80,7 @@ export class Polarity {
   reset(): void {
     this.inversions = this.means.map(() => new Latch());
     this.visits.fill(0);
+    this.gapEnds.fill(0);
     this.reference = 0;
     this.cellIndex = 0;
   }
@@ -83,6 +98,8 @@ export class Polarity {
     const trough = v.maximum(v.affine(correlation, -sign, 0));
     const deviation = this.chance / Math.sqrt(Math.min(this.visits[channel], 2 * MEMORY_VISITS));
     const isOpposed = trough > DOMINANCE * peak && trough > DEVIATIONS * deviation;
-    latch.update(latch.isOn !== isOpposed, VERDICTS_TO_FLIP);
+    const wasOn = latch.isOn;
+    latch.update(wasOn !== isOpposed, VERDICTS_TO_FLIP);
+    if (latch.isOn !== wasOn) this.gapEnds[channel] = this.cellIndex + GAP_CELLS;
   }
 }

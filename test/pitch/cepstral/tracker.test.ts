@@ -46,7 +46,7 @@ const sceneAt = (snrDb) =>
     array: 'thesis',
     seconds: 8,
     seed: 2,
-    talkers: [{ azimuthDeg: 90, voice: { pitchHz: 140, intonationSemitones: 4 } }],
+    talkers: [{ azimuthDeg: 90, voice: { pitchHz: 140, intonationSemitones: 4, syllablesPerSecond: 2 } }],
     noises: [{ kind: 'white', snrDb, snrMeasure: 'segmental' }],
   });
 const noisy = sceneAt(-10);

@@ -1,0 +1,93 @@
+import type { Command } from 'commander';
+import type { AudioStream } from '../../src/formats/audio-stream.js';
+import { type Output, withOutput } from '../../src/node/output.js';
+import { Locator } from '../../src/pipeline/locate.js';
+import { DIRECTION_METHODS, type DirectionMethodName } from '../../src/spatial/direction/evidence.js';
+import type { DirectionFrame } from '../../src/spatial/direction/finder.js';
+import type { FoundDirection } from '../../src/spatial/direction/scanner.js';
+import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.js';
+import { choice } from '../jobs/flags.js';
+import { warn } from '../messages.js';
+import { destinationOf, protectInputs, writeResult } from '../output.js';
+
+interface LocateFlags extends InputFlags {
+  method?: DirectionMethodName;
+  overTime?: boolean;
+  json?: boolean;
+  output?: string;
+}
+
+const CSV_COLUMNS = ['time', 'azimuthDeg', 'elevationDeg', 'strength', 'isHeld'] as const;
+
+export function register(program: Command): void {
+  const command = program
+    .command('locate')
+    .description("find the talker's direction")
+    .argument('<input...>', 'a recording, or - for standard input')
+    .addOption(choice('--method <name>', 'talker by default; the others find the strongest source', DIRECTION_METHODS))
+    .option('--over-time', 'about four directions a second, as CSV or with --json as JSON lines')
+    .option('--json', 'print JSON')
+    .option('-o, --output <path>', 'a file; by default standard output');
+  addInputFlags(command).action(locate);
+}
+
+async function locate(inputs: string[], flags: LocateFlags): Promise<void> {
+  const { method, overTime, json, output } = flags;
+  const { array, channels } = await inputSettings(flags);
+  if (!array) throw new Error("Finding a direction needs the microphones' positions; name them with --array.");
+  protectInputs([...inputs, flags.array], [output]);
+  const audio = await openInput(inputs, flags);
+  try {
+    const { sampleRate, channelCount } = audio;
+    const live = Boolean(overTime) && inputs[0] === '-';
+    const locator = new Locator({ sampleRate, channelCount, array, channels, method, live, onWarning: warn });
+    if (overTime) return await withOutput(destinationOf(output), (to) => follow(audio, locator, to, json));
+    for await (const block of audio.blocks) locator.push(block);
+    locator.flush();
+    const found = locator.result();
+    await writeResult(json ? jsonLine(found) : describe(found), output);
+  } finally {
+    await audio.close();
+  }
+}
+
+async function follow(audio: AudioStream, locator: Locator, output: Output, json?: boolean): Promise<void> {
+  const lines = json ? [] : [`${CSV_COLUMNS.join()}\n`];
+  const add = (frame: DirectionFrame) => lines.push(json ? jsonLine(frame) : csvLine(frame));
+  const drain = () => output.write(Buffer.from(lines.splice(0).join('')));
+  for await (const block of audio.blocks) {
+    locator.push(block, add);
+    if (lines.length > 0) await drain();
+  }
+  locator.flush(add);
+  await drain();
+  if (locator.droppedSamples > 0) warn(`${locator.droppedSamples} samples were not finite, and were taken as zero.`);
+}
+
+/** Angles get one decimal, times three, and strengths two digits. */
+function rounded(key: string, value: unknown): unknown {
+  if (typeof value !== 'number') return value;
+  if (key === 'strength') return Number(value.toPrecision(2));
+  return key.endsWith('Deg') ? Number(value.toFixed(1)) % 360 : Number(value.toFixed(3));
+}
+
+function jsonLine(direction: FoundDirection): string {
+  return `${JSON.stringify(direction, rounded)}\n`;
+}
+
+function csvLine(frame: DirectionFrame): string {
+  return `${CSV_COLUMNS.map((column) => rounded(column, frame[column])).join()}\n`;
+}
+
+function describe({ ambiguity, mirror, ...direction }: FoundDirection): string {
+  const angles = ({ azimuthDeg, elevationDeg }: Pick<FoundDirection, 'azimuthDeg' | 'elevationDeg'>) =>
+    Object.entries({ azimuth: azimuthDeg, elevation: elevationDeg })
+      .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${rounded('Deg', value)}°`))
+      .join(', ');
+  if (!mirror) return `${angles(direction)}\n`;
+  const doubt =
+    ambiguity === 'cone'
+      ? `The microphones lie on a line, so every direction at this angle to it fits as well, such as the mirror image at ${angles(mirror)}.`
+      : `The microphones lie in a plane, so the mirror image at ${angles(mirror)} fits as well.`;
+  return `${angles(direction)}\n${doubt}\n`;
+}

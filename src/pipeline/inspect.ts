@@ -1,0 +1,145 @@
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
+import { type Stage, sink } from '../dsp/stage.js';
+import { ChannelCheck, type ChannelFault, describeFinding } from '../spatial/channel-check.js';
+import { describeMisfit, GeometryCheck, type GeometryFit } from '../spatial/geometry-check.js';
+import { type ChannelLevels, Survey } from '../spatial/health/survey.js';
+import { chooseChannels, type InputOptions, InputStage } from './input.js';
+
+export type InspectOptions = Pick<InputOptions, 'array' | 'channels'>;
+
+/** One channel's levels and health. */
+export interface ChannelReport extends ChannelLevels {
+  channel: number;
+  /** False for a channel that the array or `channels` leaves out, such as a device's playback. */
+  isMicrophone: boolean;
+  /** Empty if the channel is well. */
+  faults: (ChannelFault | 'processed' | 'swapped')[];
+}
+
+/** What a recording holds, and what is wrong with it. */
+export interface Inspection {
+  sampleRate: number;
+  /** Samples in each channel. */
+  frames: number;
+  channels: ChannelReport[];
+  /** Absent without an array, or without a second of a distinct source to judge by. */
+  geometry?: GeometryFit;
+  /** A sentence for each fault of a microphone or of the geometry, with its time. */
+  problems: string[];
+}
+
+/** A fault's length is told if it was absent for this long after it began. */
+const ENDED_SECONDS = 0.5;
+const MIN_CLIPPED_SHARE = 0.001;
+/** A noise suppressor or a gate widens a channel's range by this much over the middle of at least so many channels. */
+const PROCESSED = { extraRangeDb: 12, channelCount: 3, seconds: 1 };
+
+/** Measures each channel of a recording, and names the faulty ones and a geometry that does not fit. */
+export function inspect(audio: AudioInput, options: InspectOptions = {}): Inspection {
+  const { sampleRate, channels } = toAudio(audio);
+  const inspector = new Inspector({ ...options, sampleRate, channelCount: channels.length });
+  inspector.push(channels);
+  inspector.flush();
+  return inspector.result();
+}
+
+/** Inspects a stream, in flat memory. A sample that is not finite is refused. */
+export class Inspector {
+  private readonly format: StreamFormat;
+  /** The stream's channel of each microphone. */
+  private readonly microphones: number[];
+  private readonly survey: Survey;
+  private readonly check: ChannelCheck;
+  private readonly geometry?: GeometryCheck;
+  private readonly inputs: Stage<Block>[];
+
+  constructor(options: StreamFormat & InspectOptions) {
+    const { sampleRate, channelCount } = options;
+    const { indices, array } = chooseChannels(options, options);
+    this.format = { sampleRate, channelCount };
+    this.microphones = indices;
+    this.survey = new Survey(this.format);
+    const end = sink<Block>(() => {});
+    if (array && indices.length > 1) this.geometry = new GeometryCheck({ sampleRate, array, findSwap: true }, end);
+    this.check = new ChannelCheck({ sampleRate, channelCount: indices.length }, this.geometry ?? end);
+    this.inputs = [
+      new InputStage(this.format, { live: false }, this.survey),
+      new InputStage(this.format, { ...options, live: false }, this.check),
+    ];
+  }
+
+  push(block: Block): void {
+    for (const input of this.inputs) input.push(block);
+  }
+
+  /** Ends the stream. */
+  flush(): void {
+    for (const input of this.inputs) input.flush();
+  }
+
+  reset(): void {
+    for (const input of this.inputs) input.reset();
+  }
+
+  /** What is known so far. */
+  result(): Inspection {
+    const { survey, microphones } = this;
+    const { sampleRate, channelCount } = this.format;
+    const channels = Array.from({ length: channelCount }, (_, channel): ChannelReport => {
+      return { channel, ...survey.levelsOf(channel), isMicrophone: microphones.includes(channel), faults: [] };
+    });
+    const problems: string[] = [];
+    const note = (channel: number, kind: ChannelReport['faults'][number], problem: string) => {
+      const { faults, isMicrophone } = channels[channel];
+      if (faults.includes(kind)) return;
+      faults.push(kind);
+      if (isMicrophone && !problems.includes(problem)) problems.push(problem);
+    };
+
+    for (const finding of this.check.findings) {
+      const channel = microphones[finding.channel];
+      const hasEnded = finding.time + finding.seconds < survey.frames / sampleRate - ENDED_SECONDS;
+      const length = hasEnded ? ` That lasted ${finding.seconds.toFixed(1)} s in all.` : '';
+      note(channel, finding.kind, describeFinding({ ...finding, channel }) + length);
+    }
+    const processedRangeDb = this.processedRangeDb(channels);
+    for (const { channel, clippedShare, rangeDb } of channels) {
+      const name = `Channel ${channel}`;
+      const percent = (100 * clippedShare).toFixed(1);
+      if (survey.isConstant(channel)) note(channel, 'dead', `${name} is dead throughout.`);
+      if (clippedShare > MIN_CLIPPED_SHARE)
+        note(channel, 'clipped', `${name} is clipped in ${percent} % of its samples.`);
+      if (rangeDb > processedRangeDb) {
+        note(
+          channel,
+          'processed',
+          `${name} has far quieter pauses than the others: it is processed, or much nearer the talker.`,
+        );
+      }
+    }
+    const geometry = this.geometryFit();
+    for (const channel of geometry?.swapped ?? []) channels[channel].faults.push('swapped');
+    if (geometry && !geometry.fits) problems.push(describeMisfit(geometry));
+    return { sampleRate, frames: survey.frames, channels, ...(geometry && { geometry }), problems };
+  }
+
+  /** The range above which a channel counts as processed. */
+  private processedRangeDb(channels: readonly ChannelReport[]): number {
+    const isWell = ({ channel, isMicrophone, faults }: ChannelReport) =>
+      isMicrophone && faults.length === 0 && !this.survey.isConstant(channel);
+    const ranges = channels.filter(isWell).map(({ rangeDb }) => rangeDb);
+    const canTell =
+      ranges.length >= PROCESSED.channelCount && this.survey.frames >= PROCESSED.seconds * this.format.sampleRate;
+    return canTell
+      ? ranges.sort((a, b) => a - b)[ranges.length >> 1] + PROCESSED.extraRangeDb
+      : Number.POSITIVE_INFINITY;
+  }
+
+  /** The verdict on the geometry, with the stream's channel numbers. */
+  private geometryFit(): GeometryFit | undefined {
+    const fit = this.geometry?.fit;
+    return fit?.swapped
+      ? { ...fit, swapped: [this.microphones[fit.swapped[0]], this.microphones[fit.swapped[1]]] }
+      : fit;
+  }
+}

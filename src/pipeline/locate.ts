@@ -1,0 +1,98 @@
+import type { MicrophoneArray } from '../../arrays/index.js';
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
+import { sink } from '../dsp/stage.js';
+import { ChannelCheck, describeFinding } from '../spatial/channel-check.js';
+import type { DirectionMethodName } from '../spatial/direction/evidence.js';
+import { DirectionFinder, type DirectionFrame } from '../spatial/direction/finder.js';
+import { directionFrames, directionLayout } from '../spatial/direction/frames.js';
+import type { FoundDirection } from '../spatial/direction/scanner.js';
+import { GeometryCheck } from '../spatial/geometry-check.js';
+import { chooseChannels, type InputOptions, InputStage } from './input.js';
+
+export interface LocateOptions extends InputOptions {
+  array: MicrophoneArray;
+  /** Default `talker`. */
+  method?: DirectionMethodName;
+  /** Whether samples that are not finite are dropped rather than refused. Default: true for `Locator`, else false. */
+  live?: boolean;
+}
+
+/**
+ * Finds the direction of a recording's talker. `onDirection` hears the direction over time, about four times a second.
+ *
+ * @example
+ * const { azimuthDeg, ambiguity } = locate(audio, { array: presetArray('respeaker-usb') });
+ */
+export function locate(
+  audio: AudioInput,
+  options: LocateOptions,
+  onDirection?: (frame: DirectionFrame) => void,
+): FoundDirection {
+  const { sampleRate, channels } = toAudio(audio);
+  const locator = new Locator({ live: false, ...options, sampleRate, channelCount: channels.length });
+  locator.push(channels, onDirection);
+  locator.flush(onDirection);
+  return locator.result();
+}
+
+/** Finds the talker's direction in a stream, in flat memory. */
+export class Locator {
+  private readonly input: InputStage;
+  private readonly finder: DirectionFinder;
+  private onDirection?: (frame: DirectionFrame) => void;
+
+  constructor(options: StreamFormat & LocateOptions) {
+    const { sampleRate, method, onWarning, live = true } = options;
+    const { indices, array } = chooseChannels(options, options);
+    if (!array) throw new TypeError("Finding a direction needs the microphones' positions; give the array.");
+    const format = { sampleRate, channelCount: indices.length };
+    const layout = directionLayout();
+    this.finder = new DirectionFinder(
+      { layout, array, method },
+      sink((frame) => this.onDirection?.(frame)),
+    );
+    const frames = directionFrames(format, layout, this.finder);
+    const check = new ChannelCheck(
+      {
+        ...format,
+        keepCopies: true,
+        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
+      },
+      onWarning ? new GeometryCheck({ sampleRate, array, onWarning }, frames) : frames,
+    );
+    this.input = new InputStage(options, { ...options, live }, check);
+  }
+
+  /** How many samples were not finite, and were taken as zero. */
+  get droppedSamples(): number {
+    return this.input.droppedSamples;
+  }
+
+  /** Takes a block of any size. `onDirection` is called about four times for each second of sound. */
+  push(block: Block, onDirection?: (frame: DirectionFrame) => void): void {
+    this.listen(onDirection);
+    this.input.push(block);
+  }
+
+  /** Ends the stream. */
+  flush(onDirection?: (frame: DirectionFrame) => void): void {
+    this.listen(onDirection);
+    this.input.flush();
+  }
+
+  /** The direction over the whole stream so far. It throws until two microphones have had sound. */
+  result(): FoundDirection {
+    const found = this.finder.overall();
+    if (!found) throw new Error('No direction can be found: fewer than two of the microphones carry any usable sound.');
+    return found;
+  }
+
+  reset(): void {
+    this.input.reset();
+  }
+
+  private listen(onDirection?: (frame: DirectionFrame) => void): void {
+    this.onDirection = onDirection;
+    this.finder.isFollowing = onDirection !== undefined;
+  }
+}
