@@ -42,7 +42,7 @@ function row(job: string, ours: number, theirs: number, outcome: string): string
   return [job, ours.toFixed(3), theirs.toFixed(3), `${(theirs / ours).toFixed(1)} ×`, outcome];
 }
 
-/** The peer's response runs on past the RT60 with only some of its images; ours is made as long, with all of them. */
+/** The peer's response runs on past the RT60. Ours is made as long, with every image down to −100 dB. */
 function roomRows(): { version: string; rows: string[][] } {
   const microphones = ARRAY.microphones.map((place) => translate(ROOM.arrayPosition, place));
   const theirs = peer({ name: 'room', ...ROOM, source: SOURCE, microphones });

@@ -8,6 +8,7 @@ import { readArray } from '../../src/node/index.js';
 import { countFlag, numberFlag } from '../flags.js';
 import { interruptibly } from '../interrupt.js';
 import type { Study } from '../layouts/tables.js';
+import { warn } from '../messages.js';
 import { protectInputs, writeResult } from '../output.js';
 import { startProgressBar } from '../progress.js';
 import { readScene } from '../scenes/read-scene.js';
@@ -49,7 +50,11 @@ async function exportLayout(names: string[], path: string): Promise<void> {
   if (!ARRAY_FORMATS.includes(format))
     throw new Error(`Cannot export as ${path}; end the name in .json, .csv or .xml.`);
   protectInputs(filesAmong(names), [path]);
-  await writeResult(formatArray(await readArray(names[0]), format), path);
+  const array = await readArray(names[0]);
+  await writeResult(formatArray(array, format), path);
+  if (format === 'xml' && array.channels?.some((channel, index) => channel !== index)) {
+    warn(`Acoular's XML has no place for a channel map; the microphones are channels ${array.channels.join(', ')}.`);
+  }
 }
 
 async function study(names: string[], flags: ArrayFlags): Promise<void> {

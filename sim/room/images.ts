@@ -45,12 +45,9 @@ export function reflections(room: Shoebox, source: Position, microphone: Positio
     for (let j = 0; j < y.squares.length && x.squares[i] + y.squares[j] < span * span; j++) {
       const across = x.squares[i] + y.squares[j];
       const gain = x.gains[i] * y.gains[j];
+      const end = Math.min(countBelow(z.squares, span * span - across), countBelow(z.losses, gain / LEAST_GAIN));
       // The nearest image of all is the source itself.
-      for (let k = i + j === 0 ? 1 : 0; k < z.squares.length; k++) {
-        const time = Math.sqrt(across + z.squares[k]);
-        if (time >= span || gain * z.ceilings[k] < LEAST_GAIN) break;
-        arrivals.add(time, (gain * z.gains[k] * samplesPerMetre) / time);
-      }
+      addColumn(arrivals, z, i + j === 0 ? 1 : 0, end, across, gain * samplesPerMetre);
     }
   }
   return withoutRumble(arrivals.toSamples(), sampleRate);
@@ -65,8 +62,8 @@ export function imageCount({ size, responseSeconds }: Omit<Shoebox, 'absorption'
 interface ImageRow {
   squares: Float64Array;
   gains: Float64Array;
-  /** The highest gain from each image on. */
-  ceilings: Float64Array;
+  /** The least 1 / gain from each image on, which rises even between unequal walls. */
+  losses: Float64Array;
 }
 
 function imagesAlong(
@@ -87,9 +84,27 @@ function imagesAlong(
   }
   images.sort((a, b) => a.square - b.square);
   const gains = Float64Array.from(images, ({ gain }) => gain);
-  const ceilings = gains.slice();
-  for (let image = gains.length - 2; image >= 0; image--) ceilings[image] = Math.max(gains[image], ceilings[image + 1]);
-  return { squares: Float64Array.from(images, ({ square }) => square), gains, ceilings };
+  const losses = gains.map((gain) => 1 / gain);
+  for (let image = gains.length - 2; image >= 0; image--) losses[image] = Math.min(losses[image], losses[image + 1]);
+  return { squares: Float64Array.from(images, ({ square }) => square), gains, losses };
+}
+
+function countBelow(rising: Float64Array, limit: number): number {
+  let [low, high] = [0, rising.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (rising[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function addColumn(arrivals: Arrivals, row: ImageRow, first: number, end: number, across: number, gain: number): void {
+  const { squares, gains } = row;
+  for (let image = first; image < end; image++) {
+    const time = Math.sqrt(across + squares[image]);
+    arrivals.add(time, (gain * gains[image]) / time);
+  }
 }
 
 /** Every image is positive, so they pile up into a swell below the voice. A Butterworth high-pass filter removes it. */

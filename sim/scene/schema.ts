@@ -18,6 +18,7 @@ export type CheckedPlacement = Pick<
 >;
 
 const MAX_METRES = 1000;
+const MAX_ROOM_METRES = 200;
 const MAX_SOURCES = 32;
 
 let schema: ReturnType<typeof sceneSchema> | undefined;
@@ -39,8 +40,8 @@ export function checkScene(scene: Scene): CheckedScene {
 }
 
 function sceneSchema() {
-  const point = (low: number) => {
-    const metres = number(low, MAX_METRES);
+  const point = (low: number, high = MAX_METRES) => {
+    const metres = number(low, high);
     return z.tuple([metres, metres, metres], 'three numbers [x, y, z] in metres').readonly();
   };
   const place = {
@@ -55,7 +56,7 @@ function sceneSchema() {
   const walls = record(Object.fromEntries(WALLS.map((wall) => [wall, number(0, 1)])));
 
   const room = record({
-    size: point(0.5).default([6, 5, 3]),
+    size: point(0.5, MAX_ROOM_METRES).default([6, 5, 3]),
     rt60: z.preprocess(unquoted, z.number('a number of seconds')).optional(),
     absorption: z
       .union([number(0, 1), walls], `a number from 0 to 1, or one for each of ${WALLS.join(', ')}`)

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { SPEED_OF_SOUND } from '../../arrays/index.js';
 import { impulseResponses, measureRt60, simulate } from '../../sim/index.js';
+import { rt60Range } from '../../sim/room/decay.js';
 import { decibels, power, responseAt, tone } from './support.js';
 
 const ONE = { microphones: [[0, 0, 0]] };
@@ -54,6 +55,18 @@ describe('reverberation', () => {
     for (const response of impulseResponses({ array: 'ring:6x0.1', room: { size, rt60 } }).channels) {
       expect(Math.abs(measureRt60(response, 16000) / rt60 - 1)).toBeLessThan(0.1);
     }
+  });
+
+  it('has it in rooms of any proportions', () => {
+    const metres = (min, max) => fc.integer({ min: 10 * min, max: 10 * max }).map((tenths) => tenths / 10);
+    const holds = (size, timesShortest) => {
+      const rt60 = timesShortest * (rt60Range(size)[0] + 0.01);
+      for (const response of impulseResponses({ array: 'ring:6x0.05', room: { size, rt60 } }).channels) {
+        expect(Math.abs(measureRt60(response, 16000) / rt60 - 1)).toBeLessThan(0.1);
+      }
+    };
+    const sizes = fc.tuple(metres(2.5, 30), metres(2.5, 20), metres(2.3, 9));
+    fc.assert(fc.property(sizes, fc.integer({ min: 1, max: 5 }), holds), { seed: 1, numRuns: 25 });
   });
 
   it('agrees with pyroomacoustics', () => {

@@ -79,7 +79,7 @@ it.each([
   [{ room: { t60: 1 } }, /^room has no key "t60"; its keys are size, rt60/],
   [{ seconds: '1,5' }, /^seconds must be a number from 0.1 to 3600, but is "1,5"/],
   [{ sampleRate: 16 }, /^sampleRate must be a whole number from 8000 to 192000, but is 16/],
-  [{ room: { size: [6, 5] } }, /^room.size\[2\] must be a number from 0.5 to 1000, but is missing/],
+  [{ room: { size: [6, 5] } }, /^room.size\[2\] must be a number from 0.5 to 200, but is missing/],
   [{ room: { rt60: 0.05 } }, /^room.rt60 must be from 0.12 to 10 s in a room of 6 × 5 × 3 m/],
   [{ room: { rt60: 500 } }, /^room.rt60 must be from 0.12 to 10 s/],
   [{ room: { rt60: 0.3, absorption: 0.2 } }, /^room has both rt60 and absorption/],
