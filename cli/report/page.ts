@@ -24,10 +24,10 @@ export interface Player {
 const STYLE = `
 body { font: 15px/1.5 Helvetica, Arial, sans-serif; color: #111; background: white; max-width: 960px; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.6rem; margin-bottom: 0.4rem } h2 { font-size: 1.15rem; margin: 2rem 0 0.4rem }
-h1, h2, p, th { overflow-wrap: anywhere }
+h1, h2, p, tbody th { overflow-wrap: anywhere } td { white-space: nowrap }
 .table { overflow-x: auto }
 table { border-collapse: collapse; border-block: 1.5px solid; margin: 1rem 0; font-variant-numeric: tabular-nums }
-thead { border-bottom: 1px solid } th, td { padding: 0.25rem 0.7rem; text-align: right }
+thead { border-bottom: 1px solid } th, td { padding: 0.25rem 0.6rem; vertical-align: bottom; text-align: right }
 th:first-child { text-align: left; min-width: 8em } tbody th { font-weight: normal }
 .row { display: flex; flex-wrap: wrap; gap: 0.8rem 20px; margin: 1rem 0 }
 figure { margin: 0; max-width: 100%; position: relative; break-inside: avoid }

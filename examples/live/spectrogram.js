@@ -1,7 +1,8 @@
 const LOWEST_HZ = 50;
 const HIGHEST_HZ = 8000;
 const PIXELS_PER_SECOND = 160;
-const AXIS_WIDTH = 56;
+const AXIS_WIDTH = 64;
+const RANGE_DB = 65;
 const PALETTE = [
   [0, 0, 4],
   [81, 18, 124],
@@ -14,18 +15,15 @@ const PALETTE = [
 export class ScrollingSpectrogram {
   #pen;
   #levels;
+  /** The loudest so far sets the colours, so that a quiet microphone shows as well. */
+  #peakDb = -60;
   /** Pixels scrolled since the context's time 0. */
   #scrolled = 0;
   #marks = [];
 
   constructor(context, canvas) {
-    this.input = new AnalyserNode(context, {
-      fftSize: 4096,
-      smoothingTimeConstant: 0,
-      minDecibels: -95,
-      maxDecibels: -25,
-    });
-    this.#levels = new Uint8Array(this.input.frequencyBinCount);
+    this.input = new AnalyserNode(context, { fftSize: 4096, smoothingTimeConstant: 0 });
+    this.#levels = new Float32Array(this.input.frequencyBinCount);
     this.#pen = canvas.getContext('2d');
     this.#drawAxis();
     this.#draw();
@@ -51,10 +49,12 @@ export class ScrollingSpectrogram {
     const kept = width - AXIS_WIDTH - step;
     pen.drawImage(pen.canvas, AXIS_WIDTH + step, 0, kept, height, AXIS_WIDTH, 0, kept, height);
 
-    this.input.getByteFrequencyData(this.#levels);
+    this.input.getFloatFrequencyData(this.#levels);
+    this.#peakDb = Math.max(this.#peakDb, ...this.#levels);
     for (let y = 0; y < height; y++) {
       const hz = HIGHEST_HZ * (LOWEST_HZ / HIGHEST_HZ) ** (y / height);
-      pen.fillStyle = colour(this.#levels[Math.round((hz * fftSize) / context.sampleRate)] ?? 0);
+      const levelDb = this.#levels[Math.round((hz * fftSize) / context.sampleRate)] ?? -Infinity;
+      pen.fillStyle = colour(Math.max(0, 1 + (levelDb - this.#peakDb) / RANGE_DB));
       pen.fillRect(width - step, y, step, 1);
     }
 
@@ -77,9 +77,9 @@ export class ScrollingSpectrogram {
   }
 }
 
-/** `level` runs from 0 to 255. */
-function colour(level) {
-  const position = (level / 256) * (PALETTE.length - 1);
-  const [dark, bright] = PALETTE.slice(Math.floor(position));
+/** `brightness` runs from 0 to 1. */
+function colour(brightness) {
+  const position = brightness * (PALETTE.length - 1);
+  const [dark, bright = dark] = PALETTE.slice(Math.floor(position));
   return `rgb(${dark.map((value, part) => value + (position % 1) * (bright[part] - value))})`;
 }

@@ -1,0 +1,58 @@
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { describeBrowser } from './browser.js';
+import { CHECKOUT, installPackage, run } from './install.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'rahmonic-'));
+const project = join(scratch, 'project');
+let demoOutput = '';
+
+beforeAll(async () => {
+  await installPackage(scratch);
+  demoOutput = await run(project, join(project, 'node_modules/.bin/rahmonic'), 'demo');
+});
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const examples = ['README.md', 'docs/live.md'].flatMap((page) =>
+  [...readFileSync(join(CHECKOUT, page), 'utf8').matchAll(/^```js( browser)?\n(.*?)^```/gms)].map(
+    ([, browser, code], index) => ({ name: `${page.replace(/\W/g, '-')}-${index + 1}.js`, isBrowser: !!browser, code }),
+  ),
+);
+
+describe('the installed package', () => {
+  it('runs the demo', () => {
+    expect(demoOutput).toContain('report.html');
+    expect(existsSync(join(project, 'rahmonic-demo/report.html'))).toBe(true);
+  });
+
+  it.each(examples.filter(({ isBrowser }) => !isBrowser))('runs the example $name', async ({ name, code }) => {
+    writeFileSync(join(project, name), code);
+    await expect(run(project, process.execPath, name)).resolves.not.toMatch(/NaN|undefined/);
+  });
+
+  it('has types for every entry point, which the browser examples obey', async () => {
+    cpSync(join(import.meta.dirname, 'fixtures/consumer.ts'), join(project, 'consumer.ts'));
+    const pages = examples.filter(({ isBrowser }) => isBrowser);
+    for (const { name, code } of pages) writeFileSync(join(project, name), code);
+    const compilerOptions = {
+      module: 'nodenext',
+      strict: true,
+      checkJs: true,
+      noEmit: true,
+      typeRoots: [join(CHECKOUT, 'node_modules/@types')],
+      types: ['node'],
+    };
+    const files = ['consumer.ts', ...pages.map(({ name }) => name)];
+    writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
+    expect(await run(project, join(CHECKOUT, 'node_modules/.bin/tsc'))).toBe('');
+  });
+
+  it('can import the web entry point on a server', async () => {
+    const code = "console.log(Object.keys(await import('rahmonic/web')).join())";
+    expect(await run(project, process.execPath, '--input-type=module', '-e', code)).toContain('createVoiceNode');
+  });
+});
+
+describeBrowser(project);
