@@ -7,6 +7,8 @@ export default defineConfig({
   format: 'esm',
   target: 'es2022',
   dts: { entry: library },
+  // tsup leaves out dependencies by itself, but not optional ones.
+  external: ['node-web-audio-api'],
   clean: true,
   removeNodeProtocol: false,
 });

@@ -1,8 +1,11 @@
+import { setTimeout } from 'node:timers/promises';
 import { onInterrupt } from '../interrupt.js';
 import runTask, { type Outcome, type Task } from './worker.js';
 
 /** How many outcomes a thread may have waiting behind a slow one. It bounds the memory that a long table takes. */
 const LEAD_PER_THREAD = 32;
+/** A worker that waits on a stalled disk or pipe cannot be stopped, and must not hold up Ctrl-C. */
+const STOP_MILLISECONDS = 500;
 
 interface PoolOptions {
   threadCount: number;
@@ -43,7 +46,7 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
   let isStopped = false;
   async function stop(): Promise<boolean> {
     isStopped = true;
-    await workers?.destroy();
+    await Promise.race([workers?.destroy(), setTimeout(STOP_MILLISECONDS, undefined, { ref: false })]);
     options.onAbort([...running]);
     return false;
   }

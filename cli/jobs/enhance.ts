@@ -45,7 +45,7 @@ export async function writeEnhanced(job: EnhanceJob, audio: AudioStream, destina
     { container, sampleFormat, onWarning },
   );
   if (enhancer.droppedSamples > 0) onWarning(`${enhancer.droppedSamples} samples were not finite, and were dropped.`);
-  if (job.options.pitch) compareLengths(job.options.pitch, sampleCount / sampleRate, context);
+  if (typeof job.options.pitch === 'object') compareLengths(job.options.pitch, sampleCount / sampleRate, context);
 }
 
 function compareLengths({ time }: PitchContour, duration: number, { onWarning }: Context): void {

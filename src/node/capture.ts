@@ -3,7 +3,7 @@ import type { Warn } from '../formats/audio-stream.js';
 import type { AudioReader } from './read-audio.js';
 
 /** The package's own declarations leave `mediaDevices` out. */
-type WebAudio = typeof import('node-web-audio-api') & { mediaDevices: MediaDevices };
+type WebAudio = { mediaDevices: MediaDevices };
 
 /** What to capture. The rate and the channel count must be ones that the device delivers. */
 export interface CaptureOptions extends StreamFormat {
@@ -29,7 +29,7 @@ export async function captureAudio(options: CaptureOptions): Promise<AudioReader
     const remedy = `install it with npm (on Linux it needs libasound2), ${ALTERNATIVE}`;
     throw new Error(`Capture needs node-web-audio-api, which did not load; ${remedy}.`, { cause });
   });
-  const media = await openDevice(webAudio as WebAudio, options);
+  const media = await openDevice(webAudio as unknown as WebAudio, options);
   const context = new webAudio.AudioContext({ sampleRate, sinkId: { type: 'none' } } as AudioContextOptions);
   const tap = context.createScriptProcessor(BLOCK_FRAMES, channelCount, 1);
   // Otherwise Web Audio would mix the microphones as if they were loudspeakers.
