@@ -30,7 +30,10 @@ export function register(program: Command): void {
     )
     .addOption(choice('--sample-format <name>', "by default the input's", Object.keys(SAMPLE_BYTES)))
     .addOption(choice('--preset <name>', "a paper's exact method and settings", ENHANCER_PRESETS))
-    .option('--pitch <track>', 'a pitch track that drives the enhancer, in place of its own')
+    .option(
+      '--pitch <track>',
+      "a pitch track that drives the enhancer in place of --method, or own for the enhancer's cepstral peak search",
+    )
     .option('--beam-only', 'stop after the beam, as a speech recogniser may prefer')
     .option('--max-attenuation <decibels>', 'the most that is taken off the noise after the beam', numberFlag);
   addJobFlags(command).action(enhance);
@@ -40,10 +43,10 @@ async function enhance(inputs: string[], flags: EnhanceFlags): Promise<void> {
   const { output, preset, beamOnly, maxAttenuation: maxAttenuationDb, sampleFormat, raw } = flags;
   if (output === '-' && process.stdout.isTTY)
     throw new Error('Audio cannot be shown in a terminal; pipe it on, or name a file with -o.');
-  if (flags.pitch !== undefined && !flags.join && (inputs.length > 1 || inputs.some(isFolder))) {
+  const pitch = flags.pitch === undefined || flags.pitch === 'own' ? flags.pitch : await readTrack(flags.pitch);
+  if (typeof pitch === 'object' && !flags.join && (inputs.length > 1 || inputs.some(isFolder))) {
     throw new Error('--pitch is the track of one recording; give one input.');
   }
-  const pitch = flags.pitch === undefined ? undefined : await readTrack(flags.pitch);
   const options = { ...(await analysisOptions(flags)), preset, beamOnly, maxAttenuationDb, pitch };
   const container = flags.format ?? (raw && output === '-' ? 'raw' : undefined);
   await dispatch({ command: 'enhance', options, container, sampleFormat, raw }, inputs, flags, [

@@ -6,7 +6,7 @@ import { chooseChannels } from '../../src/pipeline/input.js';
 import { findRecordings, isFolder } from '../folders.js';
 import { openInput } from '../input.js';
 import { onInterrupt } from '../interrupt.js';
-import { warn } from '../messages.js';
+import { reportError, warn } from '../messages.js';
 import { destinationOf, protectInputs, writeResult } from '../output.js';
 import type { JobFlags } from './flags.js';
 import { type Job, runJob } from './job.js';
@@ -43,7 +43,9 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
   const run = report
     ? runWithReport(job, audio, name, output, report)
     : runJob(job, audio, destinationOf(output), { name, onWarning: warn });
-  await run.finally(audio.close);
+  const done = run.finally(audio.close);
+  // The sound card's thread would keep the process alive.
+  await (capture ? done.catch(reportError).then(() => process.exit()) : done);
 }
 
 /** The first Ctrl-C ends a capture in good order, since that is the only way it ends. */

@@ -9,8 +9,8 @@ type WebAudio = { mediaDevices: MediaDevices };
 export interface CaptureOptions extends StreamFormat {
   /** Part of the device's name. By default, the system's default input. */
   device?: string;
-  /** Hears of audio that was lost because the reader fell behind. The default is `process.emitWarning`. */
-  onWarning?: Warn;
+  /** Hears of audio that was lost because the reader fell behind. */
+  onWarning: Warn;
 }
 
 const BLOCK_FRAMES = 256;
@@ -18,9 +18,12 @@ const MAX_BACKLOG_SECONDS = 10;
 const MAX_CAPTURE_CHANNELS = 32;
 const ALTERNATIVE = 'or pipe the audio in from arecord, sox or ffmpeg';
 
-/** Records from a sound card until `close` is called. It needs the optional package node-web-audio-api. */
+/**
+ * Records from a sound card until `close` is called. It needs the optional package node-web-audio-api, which never
+ * lets go of the card: the process has to be ended afterwards.
+ */
 export async function captureAudio(options: CaptureOptions): Promise<AudioReader> {
-  const { sampleRate, channelCount, onWarning = (message) => process.emitWarning(message) } = options;
+  const { sampleRate, channelCount, onWarning } = options;
   checkFormat(options);
   if (channelCount > MAX_CAPTURE_CHANNELS) {
     throw new RangeError(`Capture takes at most ${MAX_CAPTURE_CHANNELS} channels; use fewer, ${ALTERNATIVE}.`);

@@ -3,7 +3,6 @@ export type { SampleFormat } from '../formats/pcm.js';
 export type { StoredTrack } from '../formats/track-reader.js';
 export type { TrackOptions } from '../formats/track-text.js';
 export type { TrackFormat } from '../formats/track-writer.js';
-export { type CaptureOptions, captureAudio } from './capture.js';
 export type { Destination } from './output.js';
 export { readArray } from './read-array.js';
 export {

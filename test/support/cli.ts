@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'tsup';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 
 /** Builds the command line from the source for one test file, and gives a function that runs it to its end. */
 export function commandLine() {
@@ -24,6 +24,7 @@ export function commandLine() {
     const heard = { stdout: '', stderr: '' };
     for (const name of Object.keys(heard)) child[name].on('data', (part) => (heard[name] += part));
     child.stdin.on('error', () => {});
+    onTestFinished(() => void child.kill('SIGKILL'));
     const ended = new Promise((done) => child.on('close', (status, signal) => done(signal ?? status)));
     return { child, heard, ended };
   };
