@@ -4,7 +4,9 @@ import { type Destination, writeText } from '../src/node/output.js';
 
 /** The file that `-o` names; standard output when it is left out or is `-`. */
 export function destinationOf(path?: string): Destination {
-  return path === undefined || path === '-' ? process.stdout : path;
+  if (path !== undefined && path !== '-' && path !== '/dev/stdout') return path;
+  // The write that fails reports the fault. Unheard, the event would end the process first.
+  return process.stdout.on('error', () => {});
 }
 
 /** Prints a result, or saves it whole if a path is given. */

@@ -1,5 +1,5 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { type FileHandle, mkdir, open, realpath, rename, stat } from 'node:fs/promises';
+import { readdirSync, rmSync, writeSync } from 'node:fs';
+import { access, constants, type FileHandle, mkdir, open, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { aboutFile } from './errors.js';
@@ -25,14 +25,16 @@ export async function withOutput<Result>(
   produce: (output: Output) => Promise<Result>,
 ): Promise<Result> {
   if (typeof destination !== 'string') return produce(streamOutput(destination));
-  const attempt = <Value>(work: () => Promise<Value>) => aboutFile(destination, work);
+  const attempt = <Value>(work: () => Value | Promise<Value>) => aboutFile(destination, work);
   const existing = await stat(destination).catch(() => undefined);
 
   async function produceInto(path: string, canSeek: boolean): Promise<Result> {
     const file = await attempt(() => open(path, 'w', existing?.mode));
-    const write = (bytes: Uint8Array, position?: number) => attempt(() => writeAll(file, bytes, position));
+    const write = (bytes: Uint8Array, position?: number) => attempt(() => writeNow(file, bytes, position));
     try {
-      return await produce(canSeek ? { write, overwrite: write } : { write });
+      return await produce(
+        canSeek ? { write, overwrite: write } : { write: (bytes) => attempt(() => file.writeFile(bytes)) },
+      );
     } finally {
       await attempt(() => file.close());
     }
@@ -40,6 +42,8 @@ export async function withOutput<Result>(
 
   // A device or a named pipe is written to, never replaced.
   if (existing && !existing.isFile()) return produceInto(destination, false);
+  // Renaming would replace even a file that the user has protected.
+  if (existing) await attempt(() => access(destination, constants.W_OK));
   const path = existing ? await realpath(destination) : destination;
   const partial = join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8));
   await attempt(() => mkdir(dirname(path), { recursive: true }));
@@ -77,10 +81,10 @@ function partialPrefix(path: string): string {
   return `.${basename(path).slice(0, 48)}.partial-${process.pid}-`;
 }
 
-async function writeAll(file: FileHandle, bytes: Uint8Array, position?: number): Promise<void> {
+/** Waking a thread for each block would cost more than the write itself. */
+function writeNow(file: FileHandle, bytes: Uint8Array, position?: number): void {
   for (let done = 0; done < bytes.length; ) {
-    const at = position === undefined ? null : position + done;
-    done += (await file.write(bytes, done, bytes.length - done, at)).bytesWritten;
+    done += writeSync(file.fd, bytes, done, bytes.length - done, position === undefined ? null : position + done);
   }
 }
 

@@ -1,3 +1,4 @@
+import { fstatSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.js';
 import { type AudioFormat, type AudioStream, pcmStream, type Warn } from '../formats/audio-stream.js';
@@ -92,10 +93,13 @@ async function* fileChunks(path: string): AsyncGenerator<Uint8Array> {
   const file = await open(path);
   try {
     const buffer = new Uint8Array(CHUNK_BYTES);
+    // A file answers sooner than a thread can be woken to ask it. A named pipe may take any time.
+    const isPrompt = fstatSync(file.fd).isFile();
     for (;;) {
-      const { bytesRead } = await file.read(buffer, 0, buffer.length, null);
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
+      const count = isPrompt ? readSync(file.fd, buffer) : (await file.read(buffer)).bytesRead;
+      if (count === 0) return;
+      yield buffer.subarray(0, count);
+      await new Promise(setImmediate);
     }
   } finally {
     await file.close();
