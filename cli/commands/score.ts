@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { musicalNoise, type PitchErrors, pitchErrors } from '../../src/metrics/index.js';
 import { inferredGainScores } from '../../src/metrics/inferred-gains.js';
+import { findLag } from '../../src/metrics/lag.js';
 import { collectAudio } from '../../src/node/read-audio.js';
 import { readTrack } from '../../src/node/text-files.js';
 import { numberFlag } from '../flags.js';
@@ -84,6 +85,13 @@ function scoreSignals(signals: Signal[]): Record<string, Scores> {
   const [speech, enhanced, noisy] = commonPart(signals);
   if (speech.every((sample) => sample === 0)) throw new Error(`${signals[0].path} is silent; give the clean speech.`);
   const { sampleRate } = signals[0];
+  const lagMs = (1000 * findLag(speech, enhanced)) / sampleRate;
+  if (lagMs !== 0) {
+    const offset = `${Math.abs(lagMs).toFixed(2)} ms ${lagMs > 0 ? 'late' : 'early'}`;
+    warn(
+      `${signals[1].path} seems to be ${offset}, which lowers its scores; shift it to be in time with the reference.`,
+    );
+  }
   const result = audioScores(speech, enhanced, sampleRate);
   if (!noisy) return { result };
   if (signals[2].channelCount === 1) Object.assign(result, inferredGainScores(speech, noisy, enhanced, sampleRate));

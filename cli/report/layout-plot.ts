@@ -32,17 +32,12 @@ export function plotLayout(array: MicrophoneArray, talker?: Direction): Figure {
   ];
   const towards = talker && [across, up].map(({ axis }) => unitVector(talker)[axis]);
   if (towards && Math.hypot(...towards) > 0.5) {
-    const point = (pixels: number) =>
-      [across, up].map(({ centre }, index) => centre + towards[index] * pixels * millimetresPerPixel);
-    marks.unshift(Plot.line([point(25), point(85)], { stroke: SERIES_COLOURS[1] }));
-    marks.push(Plot.text([point(105)], { text: ['talker'], fill: SERIES_COLOURS[1], stroke: 'white' }));
+    // In a corner, like a map's compass, the arrow hides no microphone.
+    const corner = { frameAnchor: 'top-right', dx: -40 } as const;
+    const rotate = (Math.atan2(towards[0], towards[1]) * 180) / Math.PI;
     marks.push(
-      Plot.dot([point(85)], {
-        symbol: 'triangle',
-        r: 3.5,
-        rotate: (Math.atan2(towards[0], towards[1]) * 180) / Math.PI,
-        fill: SERIES_COLOURS[1],
-      }),
+      Plot.vector([0], { ...corner, dy: 28, length: 36, rotate, stroke: SERIES_COLOURS[1] }),
+      Plot.text(['to talker'], { ...corner, dy: 52, textAnchor: 'middle', fill: SERIES_COLOURS[1] }),
     );
   }
   return drawFigure({

@@ -10,7 +10,7 @@ export interface Report {
 export interface Section {
   heading?: string;
   text?: string;
-  /** The first row is the header, and the first cell of each row names it. */
+  /** The first row is the header, and the first cell of each row names it. A row with only a name is a subheading. */
   table?: readonly (readonly string[])[];
   players?: Player[];
   figures?: Figure[];
@@ -28,7 +28,7 @@ h1, h2, p, tbody th { overflow-wrap: anywhere } td { white-space: nowrap }
 .table { overflow-x: auto }
 table { border-collapse: collapse; border-block: 1.5px solid; margin: 1rem 0; font-variant-numeric: tabular-nums }
 thead { border-bottom: 1px solid } th, td { padding: 0.25rem 0.6rem; vertical-align: bottom; text-align: right }
-th:first-child { text-align: left; min-width: 8em } tbody th { font-weight: normal }
+th:first-child { text-align: left; min-width: 8em } tbody tr:has(td:not(:empty)) th { font-weight: normal }
 .row { display: flex; flex-wrap: wrap; gap: 0.8rem 20px; margin: 1rem 0 }
 figure { margin: 0; max-width: 100%; position: relative; break-inside: avoid }
 figure > svg { display: block; max-width: 100%; height: auto } audio { display: block; width: 470px; max-width: 100% }

@@ -1,5 +1,6 @@
 import type { Direction, MicrophoneArray } from '../../arrays/index.js';
 import { encodeWav } from '../../src/formats/encode-wav.js';
+import { vectors } from '../../src/kernels/vectors.js';
 import type { PitchContour } from '../../src/pitch/track.js';
 import { stackFigures } from './figure.js';
 import { plotLayout } from './layout-plot.js';
@@ -114,7 +115,9 @@ class Sketch {
   }
 
   push(samples: Float32Array): void {
-    const finite = samples.map((sample) => (Number.isFinite(sample) ? sample : 0));
+    const v = vectors();
+    const isSound = Number.isFinite(v.sum(v.load(samples)));
+    const finite = isSound ? samples : samples.map((sample) => (Number.isFinite(sample) ? sample : 0));
     if (!this.isLong) this.start.set(finite.subarray(0, this.start.length - this.length), this.length);
     this.length += finite.length;
     this.whole.push(finite);

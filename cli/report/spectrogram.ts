@@ -14,6 +14,8 @@ export class Spectrogram {
   readonly columns: Float32Array[] = [];
   private readonly layout: StftLayout;
   private readonly stft: Stft;
+  /** In bins. */
+  private readonly rowEdges: number[];
   /** The power of the frames that the next column has so far. */
   private readonly sum: Float32Array;
   private summedFrames = 0;
@@ -22,6 +24,10 @@ export class Spectrogram {
   constructor(readonly sampleRate: number) {
     // Long enough to part the harmonics of a low voice.
     this.layout = stftLayout({ sampleRate, frameSeconds: 0.05, hopSeconds: 0.008, window: 'hann' });
+    this.rowEdges = Array.from(
+      { length: ROW_COUNT + 1 },
+      (_, row) => (LOWEST_HZ * (sampleRate / 2 / LOWEST_HZ) ** (row / ROW_COUNT)) / this.layout.binHz,
+    );
     this.sum = new Float32Array(this.layout.binCount);
     this.stft = new Stft(
       this.layout,
@@ -53,12 +59,10 @@ export class Spectrogram {
   }
 
   private addColumn(): void {
-    const { sum, columns } = this;
-    const binAt = (row: number) =>
-      (LOWEST_HZ * (this.sampleRate / 2 / LOWEST_HZ) ** (row / ROW_COUNT)) / this.layout.binHz;
+    const { sum, columns, rowEdges } = this;
     const frameCount = Math.max(1, this.summedFrames);
     columns.push(
-      new Float32Array(ROW_COUNT).map((_, row) => meanBetween(sum, binAt(row), binAt(row + 1)) / frameCount),
+      new Float32Array(ROW_COUNT).map((_, row) => meanBetween(sum, rowEdges[row], rowEdges[row + 1]) / frameCount),
     );
     sum.fill(0);
     this.summedFrames = 0;
@@ -71,14 +75,15 @@ export class Spectrogram {
   }
 }
 
-/** A row narrower than a bin is interpolated in decibels, and a wider one is the mean of points a bin apart at most. */
+/** The mean of the bins between two positions or, where there are few, the level interpolated in decibels. */
 function meanBetween(power: Float32Array, low: number, high: number): number {
-  const count = Math.ceil(high - low);
-  let sum = 0;
-  for (let point = 0; point < count; point++) {
-    const position = low + ((point + 0.5) * (high - low)) / count;
+  if (high - low < 2) {
+    const position = (low + high) / 2;
     const bin = Math.floor(position);
-    sum += power[bin] ** (bin + 1 - position) * power[bin + 1] ** (position - bin);
+    return power[bin] ** (bin + 1 - position) * power[bin + 1] ** (position - bin);
   }
-  return sum / count;
+  const [first, end] = [Math.round(low), Math.round(high)];
+  let sum = 0;
+  for (let bin = first; bin < end; bin++) sum += power[bin];
+  return sum / (end - first);
 }

@@ -67,6 +67,16 @@ describe('score', () => {
   });
 
   it.each([
+    [0, /^$/],
+    [160, /10\.00 ms late/],
+    [-16, /1\.00 ms early/],
+  ])('notices whether a result is in time, at a lag of %i samples', (lag, message) => {
+    const file = scratchFolder();
+    const shifted = file('shifted.wav', wav(noisy.map((_, index) => noisy[index - lag] ?? 0)));
+    expect(rahmonic(['score', shifted, file('clean.wav', wav(speech))]).stderr).toMatch(message);
+  });
+
+  it.each([
     ['another rate', 'a.wav', wav(speech, 8000), /8000 Hz but .* 16000 Hz/],
     ['another length', 'a.wav', wav(speech.subarray(sampleRate)), /2\.000 s but .* 3\.000 s/],
     ['a track against audio', 'a.csv', 'time,f0\n0,100\n', /two tracks or two audio files/],

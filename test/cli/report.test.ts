@@ -39,6 +39,13 @@ describe('a report', () => {
     expect(labels).toEqual(['1', '2', '3', '4']);
   });
 
+  it('draws a lone microphone, and a curve without values', () => {
+    const curves = [{ name: 'side lobes', values: [-Infinity, Number.NaN] }];
+    const empty = plotOverFrequency({ title: 'none', label: 'dB', frequencies: [100, 200], curves });
+    for (const { svg } of [plotLayout({ microphones: [[0, 0, 0]] }), empty])
+      expect(svg.source).not.toMatch(/NaN|Infinity/);
+  });
+
   it('draws a tone at its height on the frequency axis, under its track', () => {
     const document = parse(
       renderReport(
