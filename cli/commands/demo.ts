@@ -21,12 +21,11 @@ const SCENE = {
   array: 'thesis',
   seconds: 6,
   seed: 1,
-  talkers: [{ azimuthDeg: 60, distance: 2 }],
+  talkers: [{ azimuthDeg: 60, distance: 2, voice: { pitchHz: 130 } }],
   noises: [{ field: 'diffuse', kind: 'white', snrDb: -5 }],
 } satisfies Scene;
 
-const STORY =
-  'A synthetic voice reaches ten microphones, 5 cm apart in a line, through diffuse noise that is 5 dB louder.';
+const STORY = 'A synthetic voice, 5 dB below diffuse noise, at a line of ten microphones.';
 
 const FILES = {
   'report.html': 'open this in a browser, to see and hear it',
@@ -92,9 +91,9 @@ function trackAndEnhance({ mixture, dry, pitch, array }: Simulation): Results {
   };
   const speechScores = ({ channels }: Audio) => audioScores(dry.channels[0], channels[0], sampleRate);
   const pitchTable = scoreTable({
-    'one microphone': pitchScores(trackPitch(mixture, { channels: [0] })),
-    'ten, MM-CMAP': pitchScores(trackPitch(mixture, { array, method: 'mm-cmap' })),
-    'ten, default': pitchScores(track),
+    'mm-cmap, 10 mics': pitchScores(trackPitch(mixture, { array, method: 'mm-cmap' })),
+    'default, 1 mic': pitchScores(trackPitch(mixture, { channels: [0] })),
+    'default, 10 mics': pitchScores(track),
   });
   const speechTable = scoreTable({
     'noisy input': speechScores(mixture),
@@ -123,7 +122,7 @@ async function report({ mixture, pitch, array }: Simulation, results: Results): 
   const [talker] = SCENE.talkers;
   const pattern = beamPattern(array, { azimuthDeg: talker.azimuthDeg });
   const figures = [
-    plotLayout({ ...array, name: 'Microphones' }, talker),
+    plotLayout({ ...array, name: 'Microphones, 5 cm apart' }, talker),
     plotBeamPattern({ title: 'Its delay-and-sum beam on the talker', ...pattern }),
   ];
   const sections = [
