@@ -1,15 +1,19 @@
 import { readAiffHeader } from './aiff-reader.js';
-import { type AudioStream, pcmStream, type Warn } from './audio-stream.js';
+import { type AudioFormat, type AudioStream, pcmStream, type Warn } from './audio-stream.js';
 import { type ByteReader, tagAt } from './byte-reader.js';
 import { readWavHeader } from './wav-reader.js';
 
-/** Tells a file's kind from its first bytes, whatever its name, and reads its header. */
-export async function decodeAudio(reader: ByteReader, warn: Warn): Promise<AudioStream> {
+/**
+ * Tells a file's kind from its first bytes, whatever its name, and reads its header. `raw` serves where there is none.
+ * A header wins over it: arecord writes one unless told not to, and taking that for samples would rotate the channels.
+ */
+export async function decodeAudio(reader: ByteReader, warn: Warn, raw?: AudioFormat): Promise<AudioStream> {
   const start = await reader.peek(12);
   const kind = `${tagAt(start, 0)} ${tagAt(start, 8)}`;
   if (/^(RIFF|RF64|BW64) WAVE/.test(kind)) return pcmStream(reader, await readWavHeader(reader, warn), warn);
   if (/^FORM AIF[FC]/.test(kind)) return pcmStream(reader, await readAiffHeader(reader), warn);
   if (kind.startsWith('fLaC')) return (await import('./flac-reader.js')).flacStream(reader, warn);
+  if (raw) return pcmStream(reader, raw, warn);
   if (kind.startsWith('ID3')) {
     // Music players put this tag before a FLAC stream. Its size has seven bits to the byte.
     await reader.skip(10 + start.subarray(6, 10).reduce((size, byte) => 128 * size + byte, 0));

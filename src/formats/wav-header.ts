@@ -41,7 +41,8 @@ function describe({ sampleRate, channelCount, sampleFormat }: AudioFormat): numb
     ...integer(channelCount * sampleBytes, 2),
     ...integer(8 * sampleBytes, 2),
   ];
-  if (channelCount <= 2) return [...integer(code, 2), ...fields, ...(code === 1 ? [] : integer(0, 2))];
+  if (code !== 1) return [...integer(code, 2), ...fields, ...integer(0, 2)];
+  if (channelCount <= 2) return [...integer(code, 2), ...fields];
   // The channel mask is zero: microphones are not loudspeakers, and no program should mix them as such.
   const extension = [...integer(8 * sampleBytes, 2), ...integer(0, 4), ...integer(code, 2), ...GUID_TAIL];
   return [...integer(EXTENSIBLE, 2), ...fields, ...integer(extension.length, 2), ...extension];

@@ -1,7 +1,7 @@
 import { fstatSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.js';
-import { type AudioFormat, type AudioStream, pcmStream, type Warn } from '../formats/audio-stream.js';
+import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.js';
 import { ByteReader } from '../formats/byte-reader.js';
 import { decodeAudio } from '../formats/decode-audio.js';
 import type { SampleFormat } from '../formats/pcm.js';
@@ -55,7 +55,7 @@ export async function openAudio(source: AudioSource, options: ReadOptions = {}):
 
   try {
     const reader = new ByteReader(chunks);
-    const stream = await aboutFile(name, () => (raw ? pcmStream(reader, raw, warn) : decodeAudio(reader, warn)));
+    const stream = await aboutFile(name, () => decodeAudio(reader, warn, raw));
     return { ...stream, blocks: closing(stream.blocks), close };
   } catch (error) {
     await close();

@@ -234,6 +234,12 @@ describe('other sources', () => {
     expect(found.warnings).toEqual([expect.stringContaining('middle of a frame')]);
   });
 
+  it('does not take a WAV header for raw samples', async () => {
+    const audio = recording(6, 100);
+    const found = await read(encodeWav(audio), { sampleRate: 16000, channelCount: 6, sampleFormat: 'int16' });
+    expect(found.channels).toEqual(audio.channels);
+  });
+
   it('joins a file for each microphone, whatever their formats', async () => {
     const file = scratchFolder();
     const { channels } = recording(3, 70000);
