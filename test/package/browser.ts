@@ -97,6 +97,38 @@ export function describeBrowser(project) {
         expect(settings).toMatchObject({ echoCancellation: false, noiseSuppression: false, autoGainControl: false });
       }));
 
+    it('gives sound and pitch again after its input is disconnected and returns with more channels', () =>
+      withPage('strict/', async (page) => {
+        await page.click('html');
+        const peak = await page.evaluate(async () => {
+          const context = new AudioContext();
+          const voice = await createVoiceNode(context, { workletUrl });
+          const analyser = voice.connect(new AnalyserNode(context));
+          const hears = (hz) =>
+            new Promise((done) =>
+              voice.addEventListener('pitch', ({ detail }) => Math.abs(detail.f0 - hz) < 3 && done()),
+            );
+          const play = (frequency, numberOfInputs) => {
+            const oscillator = new OscillatorNode(context, { type: 'sawtooth', frequency });
+            const merger = new ChannelMergerNode(context, { numberOfInputs });
+            for (let input = 0; input < numberOfInputs; input++) oscillator.connect(merger, 0, input);
+            merger.connect(voice);
+            oscillator.start();
+            return merger;
+          };
+          const first = play(150, 1);
+          await hears(150);
+          first.disconnect();
+          await hears(0);
+          play(220, 4);
+          await hears(220);
+          const samples = new Float32Array(analyser.fftSize);
+          analyser.getFloatTimeDomainData(samples);
+          return Math.max(...samples);
+        });
+        expect(peak).toBeGreaterThan(0.01);
+      }));
+
     it('rejects with the remedy when a content policy forbids the start, and can then try again', async () => {
       await withPage('strict/', async (page) => {
         const outcomes = await page.evaluate(async () => {

@@ -21,7 +21,8 @@ const examples = ['README.md', 'docs/live.md'].flatMap((page) =>
   ),
 );
 
-describe('the installed package', () => {
+// node-web-audio-api waits on another thread for every block, which is slow while other tests hold the cores.
+describe('the installed package', { timeout: 300_000 }, () => {
   it('runs the demo', () => {
     expect(demoOutput).toContain('report.html');
     expect(existsSync(join(project, 'rahmonic-demo/report.html'))).toBe(true);
