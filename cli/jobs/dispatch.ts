@@ -58,7 +58,11 @@ async function startCapture(options: NonNullable<JobFlags['capture']> & { device
 async function runWithReport(job: Job, audio: AudioStream, name: string, output: string, path: string): Promise<void> {
   const { RecordingReport, renderReport } = await import('../report/index.js');
   const { indices, array } = chooseChannels(audio, job.options);
-  const report = new RecordingReport({ title: basename(name), sampleRate: audio.sampleRate, array });
+  const report = new RecordingReport({
+    title: basename(name),
+    sampleRate: audio.sampleRate,
+    array: array && { ...array, channels: indices },
+  });
   async function* watched(): AsyncGenerator<Block> {
     for await (const block of audio.blocks) {
       report.addInput(block[indices[0]]);
