@@ -43,7 +43,8 @@ async function enhance(inputs: string[], flags: EnhanceFlags): Promise<void> {
   const { output, preset, beamOnly, maxAttenuation: maxAttenuationDb, sampleFormat, raw } = flags;
   if (output === '-' && process.stdout.isTTY)
     throw new Error('Audio cannot be shown in a terminal; pipe it on, or name a file with -o.');
-  const pitch = flags.pitch === undefined || flags.pitch === 'own' ? flags.pitch : await readTrack(flags.pitch);
+  const pitch: EnhanceOptions['pitch'] =
+    flags.pitch === undefined || flags.pitch === 'own' ? flags.pitch : await readTrack(flags.pitch);
   if (typeof pitch === 'object' && !flags.join && (inputs.length > 1 || inputs.some(isFolder))) {
     throw new Error('--pitch is the track of one recording; give one input.');
   }
