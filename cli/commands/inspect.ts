@@ -51,7 +51,10 @@ function describe({ sampleRate, frames, channels, geometry, problems }: Inspecti
   ]);
   const verdicts = problems.length > 0 ? [...problems] : ['No fault was found.'];
   if (geometry?.fits) verdicts.push("The array's positions fit the audio.");
-  if (hasArray && !geometry) verdicts.push("No source is distinct enough to check the array's positions by.");
+  if (hasArray && !geometry)
+    verdicts.push(
+      "The array's positions could not be checked: that takes a second of a distinct talker, and an array of at most 4 m.",
+    );
   const size = `${frames} frames at ${sampleRate} Hz (${(frames / sampleRate).toFixed(2)} s)`;
   return [size, table.trimEnd(), verdicts.join('\n')].join('\n\n');
 }

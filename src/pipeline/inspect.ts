@@ -60,7 +60,7 @@ export class Inspector {
     this.microphones = indices;
     this.survey = new Survey(this.format);
     const end = sink<Block>(() => {});
-    if (array && indices.length > 1) this.geometry = new GeometryCheck({ sampleRate, array, findSwap: true }, end);
+    if (array) this.geometry = new GeometryCheck({ sampleRate, array, findSwap: true }, end);
     this.check = new ChannelCheck({ sampleRate, channelCount: indices.length }, this.geometry ?? end);
     this.inputs = [
       new InputStage(this.format, { live: false }, this.survey),

@@ -1,7 +1,8 @@
 import type { MicrophoneArray } from '../../arrays/index.js';
 import type { Block } from '../dsp/audio.js';
 import { type Stage, sink } from '../dsp/stage.js';
-import { chooseAperture } from './direction/aperture.js';
+import type { Spectra } from '../dsp/stft.js';
+import { type Aperture, chooseAperture, givesDirection } from './direction/aperture.js';
 import { Evidence } from './direction/evidence.js';
 import { type GeometryFit, GeometryJudge } from './direction/fit.js';
 import { directionFrames, directionLayout } from './direction/frames.js';
@@ -10,7 +11,7 @@ export type { GeometryFit };
 
 export interface GeometryCheckOptions {
   sampleRate: number;
-  /** Of at least two microphones, one for each channel. */
+  /** With a microphone for each channel. */
   array: MicrophoneArray;
   /** Called once if the positions do not fit the audio. */
   onWarning?: (message: string) => void;
@@ -28,9 +29,8 @@ const TIMING = { every: 5, least: 1, most: 60 };
 export class GeometryCheck implements Stage<Block> {
   /** The verdict, once there is one. */
   fit?: GeometryFit;
-  private readonly evidence: Evidence;
-  private readonly frames: Stage<Block>;
-  private readonly makeJudge: () => GeometryJudge;
+  /** Absent for an array that gives no direction. */
+  private readonly listener?: { frames: Stage<Block>; evidence: Evidence; aperture: Aperture };
   private dueSeconds = TIMING.every;
 
   constructor(
@@ -38,32 +38,30 @@ export class GeometryCheck implements Stage<Block> {
     private readonly next: Stage<Block>,
   ) {
     const { sampleRate, array } = options;
+    if (!givesDirection(array)) return;
     const layout = directionLayout();
     const aperture = chooseAperture(array, layout);
-    this.evidence = new Evidence(layout, aperture, 'talker');
-    this.makeJudge = () => new GeometryJudge(aperture);
-    this.frames = directionFrames(
-      { sampleRate, channelCount: array.microphones.length },
-      layout,
-      sink((spectra) => {
-        if (this.isListening && this.evidence.add(spectra) && this.evidence.seconds >= this.dueSeconds) this.judge();
-      }),
-    );
+    const evidence = new Evidence(layout, aperture, 'talker');
+    const listen = (spectra: Spectra) => {
+      if (this.isListening && evidence.add(spectra)) this.judgeAfter(this.dueSeconds);
+    };
+    const frames = directionFrames({ sampleRate, channelCount: array.microphones.length }, layout, sink(listen));
+    this.listener = { frames, evidence, aperture };
   }
 
   push(block: Block): void {
-    if (this.isListening) this.frames.push(block);
+    if (this.isListening) this.listener?.frames.push(block);
     this.next.push(block);
   }
 
   flush(): void {
-    if (this.isListening && this.evidence.seconds >= TIMING.least) this.judge();
+    if (this.isListening) this.judgeAfter(TIMING.least);
     this.next.flush();
   }
 
   reset(): void {
-    this.frames.reset();
-    this.evidence.reset();
+    this.listener?.frames.reset();
+    this.listener?.evidence.reset();
     this.fit = undefined;
     this.dueSeconds = TIMING.every;
     this.next.reset();
@@ -73,9 +71,10 @@ export class GeometryCheck implements Stage<Block> {
     return !this.fit && this.dueSeconds <= TIMING.most;
   }
 
-  private judge(): void {
+  private judgeAfter(seconds: number): void {
+    if (!this.listener || this.listener.evidence.seconds < seconds) return;
     this.dueSeconds += TIMING.every;
-    this.fit = this.makeJudge().judge(this.evidence, this.options.findSwap ?? false);
+    this.fit = new GeometryJudge(this.listener.aperture).judge(this.listener.evidence, this.options.findSwap ?? false);
     if (this.fit && !this.fit.fits) this.options.onWarning?.(describeMisfit(this.fit));
   }
 }

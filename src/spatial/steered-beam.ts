@@ -2,6 +2,7 @@ import type { Direction, MicrophoneArray } from '../../arrays/index.js';
 import { type Stage, smoothingFactor } from '../dsp/stage.js';
 import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.js';
 import { vectors } from '../kernels/vectors.js';
+import { givesDirection } from './direction/aperture.js';
 import { isSilent } from './presence.js';
 import { directionSteering, fixedSteering, type Steering } from './steering/steering.js';
 import { TimeDifferences } from './steering/time-differences.js';
@@ -49,7 +50,7 @@ export class SteeredBeam implements Stage<Spectra> {
       throw new RangeError(`${need} needs the microphones' positions; give the array.`);
     }
     if (array && direction) this.steering = fixedSteering(array, direction);
-    else if (array && channelCount > 1) this.steering = directionSteering(layout, array);
+    else if (array && givesDirection(array)) this.steering = directionSteering(layout, array);
     else this.steering = new TimeDifferences(layout, channelCount);
     this.output = allocateSpectra(layout, 1);
     this.weights = allocateSpectra(layout, channelCount);

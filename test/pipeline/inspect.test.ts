@@ -35,6 +35,18 @@ describe('inspect', () => {
     expect(inspect(mixture, { array })).toMatchObject({ problems: [], geometry: { fits: true } });
   });
 
+  it('does not blame the positions for a talker close to a wide array, and leaves a very wide one unjudged', () => {
+    const near = simulate({
+      array: 'line:8x0.15',
+      seconds: 3,
+      talkers: [{ azimuthDeg: 50, distance: 1 }],
+      noises: [{ snrDb: 20 }],
+    });
+    expect(inspect(near.mixture, { array: near.array })).toMatchObject({ problems: [], geometry: { fits: true } });
+    const microphones = array.microphones.map((position) => position.map((value) => 30 * value));
+    expect(inspect(mixture, { array: { microphones, unit: 'm' } }).geometry).toBeUndefined();
+  });
+
   it('names each kind of fault', () => {
     const limit = 0.4 * good[1].reduce((peak, value) => Math.max(peak, value));
     const channels = [

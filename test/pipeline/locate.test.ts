@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { presetArray } from '../../arrays/index.js';
+import { linearArray, presetArray } from '../../arrays/index.js';
 import { simulate } from '../../sim/index.js';
 import { Random } from '../../src/dsp/random.js';
 import { Locator, locate } from '../../src/pipeline/locate.js';
@@ -67,6 +67,7 @@ describe('locate', () => {
 
   it('says why it cannot answer', () => {
     expect(() => locate(mixture, {})).toThrow(/give the array/);
+    expect(() => locate(mixture, { array: linearArray({ count: 6, spacing: 0.9 }) })).toThrow(/within 4 m.*4.5 m wide/);
     expect(() => locate(mixture, { array, method: 'gcc' })).toThrow(/talker, srp-phat, music/);
     expect(() => locate(withChannels(Array(6).fill(noise(0))), { array })).toThrow(/fewer than two/);
     expect(() => locate(withChannels([noise(1)]), { array: { microphones: [[0, 0, 0]] } })).toThrow(/at least 2/);

@@ -10,10 +10,11 @@ import type { StftLayout } from '../../dsp/stft.js';
 import { SPEECH_BAND } from '../phase-transform.js';
 
 /** Of a larger array only this many microphones are used, which bounds the cost. */
-export const MAX_USED_MICROPHONES = 12;
+const MAX_USED_MICROPHONES = 12;
 /** A wide array is used only up to the frequency at which it spans this many wavelengths, which bounds the search. */
 const MAX_WAVELENGTHS = 8;
-const MIN_HIGH_HZ = 500;
+/** Sound must cross the array in a small part of a frame. */
+const MAX_METRES = 4;
 
 /** The microphones and the bins from which a direction is found. */
 export interface Aperture {
@@ -29,14 +30,22 @@ export interface Aperture {
   highHz: number;
 }
 
+/** Whether a direction can be found with an array. */
+export function givesDirection(array: MicrophoneArray): boolean {
+  return array.microphones.length > 1 && aperture(array) <= MAX_METRES;
+}
+
 export function chooseAperture(array: MicrophoneArray, { binHz, binCount }: StftLayout): Aperture {
-  if (array.microphones.length < 2) {
-    throw new RangeError('Finding a direction takes at least 2 microphones, but this array has 1.');
+  if (!givesDirection(array)) {
+    const found = array.microphones.length < 2 ? 'has 1' : `is ${aperture(array).toFixed(1)} m wide; use a part of it`;
+    throw new RangeError(
+      `Finding a direction takes at least 2 microphones within ${MAX_METRES} m, but this array ${found}.`,
+    );
   }
   const channels = spreadChannels(array.microphones);
   const microphones = channels.map((channel) => array.microphones[channel]);
   const spanSeconds = aperture({ microphones }) / SPEED_OF_SOUND;
-  const limitHz = Math.min(SPEECH_BAND.highHz, Math.max(MIN_HIGH_HZ, MAX_WAVELENGTHS / spanSeconds));
+  const limitHz = Math.min(SPEECH_BAND.highHz, MAX_WAVELENGTHS / spanSeconds);
   const firstBin = Math.max(1, Math.round(SPEECH_BAND.lowHz / binHz));
   const width = Math.max(4, Math.min(Math.round(limitHz / binHz), binCount - 1) - firstBin) & ~3;
   return { channels, microphones, spanSeconds, firstBin, width, binHz, highHz: (firstBin + width) * binHz };

@@ -1,4 +1,4 @@
-import { SPEED_OF_SOUND } from '../../../arrays/index.js';
+import { arrivalDelays, type Direction, SPEED_OF_SOUND } from '../../../arrays/index.js';
 import { vectors } from '../../kernels/vectors.js';
 import { type Aperture, pairsOf } from './aperture.js';
 import type { Evidence } from './evidence.js';
@@ -22,6 +22,12 @@ const MIN_CORRELATION = 0.005;
 /** Delays are searched beyond what the positions allow, so that an array described too small shows. */
 const REACH = { spans: 2, extraMetres: 0.1 };
 
+/** A near talker's wave is curved. It is looked for at these multiples of the array's width, and this far to each side. */
+const NEAR = {
+  widths: Array.from({ length: 14 }, (_, step) => 0.7 * 1.2 ** step),
+  offsetsDeg: [-6, -4, -2, -1, 0, 1, 2, 4, 6],
+};
+
 /** Judges an array's positions by all the evidence so far. */
 export class GeometryJudge {
   private readonly scanner: Scanner;
@@ -42,12 +48,39 @@ export class GeometryJudge {
     );
     const free = peaks.reduce((sum, peak) => sum + peak, 0) / peaks.length;
     if (!found || free < MIN_CORRELATION) return undefined;
-    const agreement = Math.min(1, found.strength / free);
+    const isDoubtful = found.strength < SWAP.agreement * free;
+    const agreement = Math.min(1, Math.max(found.strength, isDoubtful ? this.nearStrength(found) : 0) / free);
     const swap = findSwap && agreement < SWAP.agreement ? this.bestSwap() : undefined;
     if (swap && swap.strength / free > agreement + SWAP.share * (1 - agreement)) {
       return { agreement, fits: false, swapped: swap.channels };
     }
     return { agreement, fits: agreement >= MIN_AGREEMENT };
+  }
+
+  /** The most that a source at a finite distance, about this direction, picks from the correlations. */
+  private nearStrength(around: Direction): number {
+    const { correlations, used } = this.scanner;
+    const strengthOf = (direction: Direction) => {
+      const delays = arrivalDelays(this.aperture, direction);
+      let [sum, count] = [0, 0];
+      this.pairs.forEach(([first, second], pair) => {
+        if (!used[first] || !used[second]) return;
+        sum += correlations.at(correlations.position(pair, delays[second] - delays[first]));
+        count++;
+      });
+      return sum / count;
+    };
+    const elevations = around.elevationDeg === undefined ? [0] : [around.elevationDeg, around.elevationDeg / 2, 0];
+    const places = NEAR.widths.flatMap((widths) =>
+      elevations.flatMap((elevationDeg) =>
+        NEAR.offsetsDeg.map((offsetDeg) => ({
+          azimuthDeg: around.azimuthDeg + offsetDeg,
+          elevationDeg,
+          distance: widths * this.aperture.spanSeconds * SPEED_OF_SOUND,
+        })),
+      ),
+    );
+    return Math.max(...places.map(strengthOf));
   }
 
   private bestSwap(): { channels: [number, number]; strength: number } {
