@@ -19,3 +19,27 @@ export function sink<Input>(receive: (input: Input) => void): Stage<Input> {
 export function smoothingFactor(timeConstantSeconds: number, hopSeconds: number): number {
   return Math.exp(-hopSeconds / timeConstantSeconds);
 }
+
+/** Hands each input to two stages, the first one first. */
+export function fork<Input>(first: Stage<Input>, second: Stage<Input>): Stage<Input> {
+  return {
+    push(input) {
+      first.push(input);
+      second.push(input);
+    },
+    flush() {
+      first.flush();
+      second.flush();
+    },
+    reset() {
+      first.reset();
+      second.reset();
+    },
+  };
+}
+
+/** A stage and the longest that it holds a result back, in the unit of its input. */
+export interface Delayed<Input> {
+  stage: Stage<Input>;
+  latency: number;
+}

@@ -8,6 +8,8 @@ import { makeWindow, synthesisWindow, type WindowName } from './windows.js';
 export interface StftLayout {
   readonly sampleRate: number;
   readonly window: Float32Array;
+  /** The shape of the synthesis window, which is scaled to undo `window` exactly. */
+  readonly synthesisShape: Float32Array;
   /** Samples from one frame to the next. */
   readonly hop: number;
   readonly hopSeconds: number;
@@ -28,15 +30,20 @@ export interface StftOptions {
   frameSeconds: number;
   hopSeconds: number;
   window: WindowName;
+  /** `rectangular` is plain overlap-add. Default: as `window`. */
+  synthesisWindow?: WindowName;
 }
 
-export function stftLayout({ sampleRate, frameSeconds, hopSeconds, window }: StftOptions): StftLayout {
+export function stftLayout(options: StftOptions): StftLayout {
+  const { sampleRate, frameSeconds, hopSeconds } = options;
   const length = 2 * Math.round((frameSeconds * sampleRate) / 2);
   const hop = Math.round(hopSeconds * sampleRate);
   const fftSize = Math.max(32, 2 ** Math.ceil(Math.log2(length)));
+  const window = makeWindow(options.window, length);
   return {
     sampleRate,
-    window: makeWindow(window, length),
+    window,
+    synthesisShape: options.synthesisWindow ? makeWindow(options.synthesisWindow, length) : window,
     hop,
     hopSeconds: hop / sampleRate,
     fftSize,
@@ -93,7 +100,7 @@ export class InverseStft implements Stage<Spectra> {
     channelCount: number,
     private readonly next: Stage<Block>,
   ) {
-    this.window = synthesisWindow(layout.window, layout.hop);
+    this.window = synthesisWindow(layout.window, layout.hop, layout.synthesisShape);
     this.sums = allocateChannels(channelCount, this.window.length);
     this.finished = this.sums.map((sum) => sum.subarray(0, layout.hop));
     this.leadIn = this.window.length - layout.hop;

@@ -12,11 +12,14 @@ export function makeWindow(name: WindowName, length: number): Float32Array {
   return Float32Array.from({ length }, (_, index) => SHAPES[name](Math.cos((2 * Math.PI * index) / length)));
 }
 
-/** The window of least energy that undoes `analysis` exactly when frames `hop` apart are added (Griffin and Lim 1984). */
-export function synthesisWindow(analysis: Float32Array, hop: number): Float32Array {
+/**
+ * Scales `shape` to undo `analysis` exactly when frames `hop` apart are added. The default gives the window of least
+ * energy (Griffin and Lim 1984).
+ */
+export function synthesisWindow(analysis: Float32Array, hop: number, shape = analysis): Float32Array {
   const overlap = new Float64Array(hop);
-  for (let index = 0; index < analysis.length; index++) overlap[index % hop] += analysis[index] ** 2;
-  return analysis.map((value, index) => value / overlap[index % hop]);
+  for (let index = 0; index < analysis.length; index++) overlap[index % hop] += analysis[index] * shape[index];
+  return shape.map((value, index) => value / overlap[index % hop]);
 }
 
 /** Hann-shaped taps that sum to 1, for smoothing over `reach` neighbours on each side. */

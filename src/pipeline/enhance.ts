@@ -1,0 +1,94 @@
+import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
+import { sink } from '../dsp/stage.js';
+import { PITCH_HOP_SECONDS, type PitchFrame, pitchFrameCount } from '../pitch/track.js';
+import { enhanceChain, type FilterOptions } from './enhance-chain.js';
+import type { InputStage } from './input.js';
+import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
+
+/** Settings of `enhance` and `Enhancer`. None is needed. */
+export interface EnhanceOptions extends FrontEndOptions, FilterOptions {}
+
+type OnSamples = (samples: Float32Array) => void;
+type OnFrame = (frame: PitchFrame) => void;
+
+/**
+ * One clean channel from a recording of any number of microphones. It has the input's rate and length, and is in time
+ * with the first good microphone.
+ *
+ * @example
+ * const [samples] = enhance(audio, { maxAttenuationDb: 12 }).channels;
+ */
+export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio {
+  const { sampleRate, channels } = toAudio(audio);
+  const enhancer = new Enhancer({ ...options, live: options.live ?? false, sampleRate, channelCount: channels.length });
+  const enhanced = new Float32Array(channels[0].length);
+  let written = 0;
+  const collect = (samples: Float32Array) => {
+    enhanced.set(samples, written);
+    written += samples.length;
+  };
+  enhancer.push(channels, collect);
+  enhancer.flush(collect);
+  return { sampleRate, channels: [enhanced] };
+}
+
+/** Enhances a stream, in flat memory. The result does not depend on how the stream is cut into blocks. */
+export class Enhancer {
+  /** Output sample n is in time with input sample n, and comes at the latest with input sample n plus this. */
+  readonly latencySamples: number;
+  private readonly input: InputStage;
+  private onSamples?: OnSamples;
+  private onFrame?: OnFrame;
+  private written = 0;
+
+  constructor(options: StreamFormat & EnhanceOptions) {
+    const setup = setUp(options);
+    const frames = sink<PitchFrame>((frame) => {
+      const frameCount = pitchFrameCount(this.input.sampleCount, options.sampleRate);
+      if (Math.round(frame.time / PITCH_HOP_SECONDS) < frameCount) this.onFrame?.(frame);
+    });
+    const chain = enhanceChain(
+      setup,
+      options,
+      sink((block) => this.emit(block[0])),
+      frames,
+    );
+    this.latencySamples = chain.latency;
+    this.input = checkedInput(options, setup, chain.stage);
+  }
+
+  /** How many samples of a live stream were not finite, and were taken as zero. */
+  get droppedSamples(): number {
+    return this.input.droppedSamples;
+  }
+
+  /**
+   * Takes a block of any length. `onSamples` gets the enhanced samples that it completes, in an array that is reused.
+   * `onFrame` gets the pitch frames, unless a track was given.
+   */
+  push(block: Block, onSamples: OnSamples, onFrame?: OnFrame): void {
+    this.onSamples = onSamples;
+    this.onFrame = onFrame;
+    this.input.push(block);
+  }
+
+  /** Ends the stream, and gives what was held back. The output is then as long as the input. */
+  flush(onSamples: OnSamples, onFrame?: OnFrame): void {
+    this.onSamples = onSamples;
+    this.onFrame = onFrame;
+    this.input.flush();
+  }
+
+  /** Starts a new stream. */
+  reset(): void {
+    this.input.reset();
+    this.written = 0;
+  }
+
+  /** The last frames reach past the input's end. */
+  private emit(samples: Float32Array): void {
+    const count = Math.min(samples.length, this.input.sampleCount - this.written);
+    this.written += count;
+    if (count > 0) this.onSamples?.(count < samples.length ? samples.subarray(0, count) : samples);
+  }
+}

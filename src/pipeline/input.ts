@@ -1,0 +1,125 @@
+import { customArray, type MicrophoneArray } from '../../arrays/index.js';
+import { type Block, checkBlock, checkFormat, type StreamFormat } from '../dsp/audio.js';
+import type { Stage } from '../dsp/stage.js';
+import { vectors } from '../kernels/vectors.js';
+
+/** What every job needs to know about its input. */
+export interface InputOptions {
+  /** The microphones' positions. A device's preset also says which channels they are. */
+  array?: MicrophoneArray;
+  /** Which channels to use, in the array's order. Default: the array's, or else all. */
+  channels?: readonly number[];
+  /** Hears of faulty channels, and of an array that does not fit the audio. */
+  onWarning?: (message: string) => void;
+}
+
+/** Longer blocks are cut, which bounds how far one branch of a pipeline runs ahead of another. */
+export const MAX_BLOCK_LENGTH = 8192;
+/** Far above any scale of samples in use, and far below where their powers would overflow. */
+const MAX_MAGNITUDE = 1e10;
+
+/** The channels to use, and the checked array with one microphone for each. */
+export function chooseChannels(
+  format: StreamFormat,
+  options: InputOptions,
+): { indices: number[]; array?: MicrophoneArray } {
+  checkFormat(format);
+  const { channelCount } = format;
+  const array = options.array && customArray(options.array);
+  const all = Array.from({ length: channelCount }, (_, channel) => channel);
+  const indices = options.channels ? checkedChannels(options.channels, channelCount) : deviceChannels(array, all);
+  if (array && array.microphones.length !== indices.length) {
+    const stream = array.streamChannelCount ? ` in a stream of ${array.streamChannelCount} channels` : '';
+    const given = options.channels
+      ? `${indices.length} channels were picked`
+      : `the audio has ${channelCount} channels`;
+    throw new RangeError(
+      `The array has ${array.microphones.length} microphones${stream}, but ${given}; pick one channel for each microphone, or give another array.`,
+    );
+  }
+  return { indices, array };
+}
+
+/** A recording of the microphones alone needs no channel map. */
+function deviceChannels(array: MicrophoneArray | undefined, all: number[]): number[] {
+  if (!array?.channels || (array.streamChannelCount ?? all.length) !== all.length) return all;
+  return checkedChannels(array.channels, all.length);
+}
+
+function checkedChannels(channels: readonly number[], channelCount: number): number[] {
+  const exists = (channel: number) => Number.isInteger(channel) && channel >= 0 && channel < channelCount;
+  if (
+    Array.isArray(channels) &&
+    channels.length > 0 &&
+    channels.every(exists) &&
+    new Set(channels).size === channels.length
+  ) {
+    return [...channels];
+  }
+  throw new RangeError(
+    `The audio has ${channelCount} channels, numbered 0 to ${channelCount - 1}, so pick different ones of those, not ${JSON.stringify(channels)}.`,
+  );
+}
+
+/** The head of every pipeline: it checks blocks, picks the channels, and keeps out samples that are not sound. */
+export class InputStage implements Stage<Block> {
+  /** Live, how many samples were not finite and were taken as zero. Offline, one is an error. */
+  droppedSamples = 0;
+  /** Samples of each channel so far. */
+  sampleCount = 0;
+  private readonly indices: number[];
+  private readonly picked: Float32Array[] = [];
+  private isFlushed = false;
+
+  constructor(
+    private readonly format: StreamFormat,
+    private readonly options: InputOptions & { live: boolean },
+    private readonly next: Stage<Block>,
+  ) {
+    this.indices = chooseChannels(format, options).indices;
+  }
+
+  push(block: Block): void {
+    if (this.isFlushed) throw new Error('The stream has been flushed; call reset() to start another.');
+    checkBlock(block, this.format.channelCount);
+    const { length } = block[0];
+    for (let start = 0; start < length; start += MAX_BLOCK_LENGTH) {
+      for (let place = 0; place < this.indices.length; place++) {
+        const samples = block[this.indices[place]];
+        const part = length > MAX_BLOCK_LENGTH ? samples.subarray(start, start + MAX_BLOCK_LENGTH) : samples;
+        this.picked[place] = this.sound(part, this.indices[place]);
+      }
+      this.sampleCount += this.picked[0].length;
+      this.next.push(this.picked);
+    }
+  }
+
+  flush(): void {
+    if (!this.isFlushed) this.next.flush();
+    this.isFlushed = true;
+  }
+
+  reset(): void {
+    this.droppedSamples = 0;
+    this.sampleCount = 0;
+    this.isFlushed = false;
+    this.next.reset();
+  }
+
+  private sound(samples: Float32Array, channel: number): Float32Array {
+    const v = vectors();
+    const loaded = v.load(samples);
+    if (v.dot(loaded, loaded) < MAX_MAGNITUDE ** 2) return samples;
+    return samples.map((sample, index) => {
+      if (Math.abs(sample) < MAX_MAGNITUDE) return sample;
+      if (!this.options.live) {
+        const time = ((this.sampleCount + index) / this.format.sampleRate).toFixed(3);
+        throw new RangeError(
+          `Channel ${channel} holds ${sample} at ${time} s, which is not sound; repair or cut the recording there.`,
+        );
+      }
+      this.droppedSamples++;
+      return 0;
+    });
+  }
+}

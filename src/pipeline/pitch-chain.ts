@@ -1,0 +1,112 @@
+import type { Block } from '../dsp/audio.js';
+import { checkChoice } from '../dsp/choices.js';
+import { Resampler } from '../dsp/resampler.js';
+import { fork, type Stage, sink } from '../dsp/stage.js';
+import { type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
+import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.js';
+import { RobustTracker, robustLayout } from '../pitch/robust/tracker.js';
+import type { PitchFrame, PitchRange } from '../pitch/track.js';
+import { frontEnd } from '../spatial/front-end.js';
+import { SteeredBeam } from '../spatial/steered-beam.js';
+import type { Setup } from './setup.js';
+
+export const PITCH_METHODS = ['robust', 'mm-cml', 'mm-cmap', 'bf-cml'] as const;
+
+/** Which pitch estimator, and over what range. */
+export interface EstimatorOptions {
+  /** `robust`, the default, is by far the most accurate. The others are the estimators of Gerkmann (2010, section 2.4). */
+  method?: (typeof PITCH_METHODS)[number];
+  /** The lowest pitch in hertz, from 30. Default 60. */
+  fmin?: number;
+  /** The highest pitch in hertz, up to 2,000. Default 600. */
+  fmax?: number;
+}
+
+/** Settings of the cepstral methods alone. */
+export type CepstralChoices = Pick<CepstralOptions, 'preset' | 'peakSearch' | 'rahmonics'>;
+
+/** The stages from checked channels to pitch frames. */
+export interface PitchChain {
+  stage: Stage<Block>;
+  /** Input samples from a frame's centre until it is first estimated, and at most until it is decided. */
+  provisionalLatency: number;
+  latency: number;
+}
+
+const PITCH_LIMITS = { fmin: 30, fmax: 2000 };
+const ROBUST_RESAMPLER_REACH = 8;
+const DEREVERBERATION_TOP_HZ = 2000;
+
+/** `provisional` gets each frame's pitch as far as it can be told at once. */
+export function pitchChain(
+  setup: Setup,
+  options: EstimatorOptions & CepstralChoices,
+  next: Stage<PitchFrame>,
+  provisional?: Stage<number>,
+): PitchChain {
+  const { method = 'robust', preset, peakSearch, rahmonics } = options;
+  checkChoice('method', PITCH_METHODS, method);
+  checkChoice('preset', ['thesis'], preset);
+  const range = pitchRange(options);
+
+  if (method === 'robust') {
+    if ((preset ?? peakSearch ?? rahmonics) !== undefined) {
+      throw new RangeError(
+        'A preset, peakSearch and rahmonics belong to a cepstral method; choose mm-cml, mm-cmap or bf-cml.',
+      );
+    }
+    const layout = robustLayout(range);
+    const tracker = new RobustTracker({ ...range, live: setup.live }, next);
+    const tracked = provisional
+      ? fork<Spectra>(
+          tracker,
+          relay(provisional, () => tracker.provisionalF0),
+        )
+      : tracker;
+    const beam = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, tracked);
+    return framed(setup, layout, ROBUST_RESAMPLER_REACH, beam.stage, beam.latency + tracker.latencyFrames);
+  }
+
+  const settings = cepstralSettings({ ...range, method, preset, peakSearch, rahmonics });
+  const { layout } = settings;
+  const frames = provisional
+    ? fork<PitchFrame>(
+        next,
+        relay(provisional, (frame) => frame.f0),
+      )
+    : next;
+  const { channelCount, array, direction } = setup;
+  const stage =
+    method === 'bf-cml'
+      ? new SteeredBeam({ layout, channelCount, array, direction }, new CepstralTracker(settings, 1, frames))
+      : new CepstralTracker(settings, channelCount, frames);
+  return framed(setup, layout, settings.resamplerReach, stage, 0);
+}
+
+function pitchRange({ fmin = 60, fmax = 600 }: EstimatorOptions): PitchRange {
+  if (fmin >= PITCH_LIMITS.fmin && fmax <= PITCH_LIMITS.fmax && fmin < fmax) return { fmin, fmax };
+  throw new RangeError(
+    `Expected fmin below fmax, both from ${PITCH_LIMITS.fmin} to ${PITCH_LIMITS.fmax} Hz, but got fmin ${fmin} and fmax ${fmax}.`,
+  );
+}
+
+function relay<Input>(next: Stage<number>, read: (input: Input) => number): Stage<Input> {
+  return { ...sink((input) => next.push(read(input))), flush: () => next.flush(), reset: () => next.reset() };
+}
+
+/** Puts the resampler and the STFT in front of stages that hold a frame back for `waitedFrames`. */
+function framed(
+  setup: Setup,
+  layout: StftLayout,
+  reach: number,
+  next: Stage<Spectra>,
+  waitedFrames: number,
+): PitchChain {
+  const { sampleRate, channelCount } = setup;
+  const stft = new Stft(layout, channelCount, 'centred', next);
+  const stage = new Resampler({ channelCount, fromRate: sampleRate, toRate: layout.sampleRate, reach }, stft);
+  const latencyAfter = (frames: number) =>
+    stage.latencySamples +
+    Math.floor(((layout.window.length / 2 - 1 + frames * layout.hop) * sampleRate) / layout.sampleRate);
+  return { stage, provisionalLatency: latencyAfter(0), latency: latencyAfter(waitedFrames) };
+}

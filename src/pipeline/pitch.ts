@@ -1,0 +1,70 @@
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
+import { sink } from '../dsp/stage.js';
+import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.js';
+import type { InputStage } from './input.js';
+import { type CepstralChoices, type EstimatorOptions, pitchChain } from './pitch-chain.js';
+import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
+
+/** Settings of `trackPitch` and `PitchTracker`. None is needed. */
+export interface PitchOptions extends FrontEndOptions, EstimatorOptions, CepstralChoices {}
+
+/**
+ * Tracks the talker's pitch in a recording of any number of microphones, with a frame every 10 ms.
+ *
+ * @example
+ * const { time, f0 } = trackPitch(audio);
+ */
+export function trackPitch(audio: AudioInput, options: PitchOptions = {}): PitchTrack {
+  const { sampleRate, channels } = toAudio(audio);
+  const tracker = new PitchTracker({
+    ...options,
+    live: options.live ?? false,
+    sampleRate,
+    channelCount: channels.length,
+  });
+  const track = new TrackBuilder();
+  tracker.push(channels, track.add);
+  tracker.flush(track.add);
+  return track.build();
+}
+
+/** Tracks pitch in a stream, in flat memory. The result does not depend on how the stream is cut into blocks. */
+export class PitchTracker {
+  /** A frame comes at the latest when this many samples have followed its centre. Live, that is within 80 ms. */
+  readonly latencySamples: number;
+  private readonly input: InputStage;
+  private onFrame?: (frame: PitchFrame) => void;
+
+  constructor(options: StreamFormat & PitchOptions) {
+    const setup = setUp(options);
+    const chain = pitchChain(
+      setup,
+      options,
+      sink((frame) => this.onFrame?.(frame)),
+    );
+    this.latencySamples = chain.latency;
+    this.input = checkedInput(options, setup, chain.stage);
+  }
+
+  /** How many samples of a live stream were not finite, and were taken as zero. */
+  get droppedSamples(): number {
+    return this.input.droppedSamples;
+  }
+
+  /** Takes a block of any length, and calls `onFrame` with each frame that it completes. */
+  push(block: Block, onFrame: (frame: PitchFrame) => void): void {
+    this.onFrame = onFrame;
+    this.input.push(block);
+  }
+
+  /** Ends the stream, and gives the frames that were held back. */
+  flush(onFrame: (frame: PitchFrame) => void): void {
+    this.onFrame = onFrame;
+    this.input.flush();
+  }
+
+  /** Starts a new stream. */
+  reset(): void {
+    this.input.reset();
+  }
+}

@@ -1,0 +1,126 @@
+import { FrameHistory } from '../dsp/frame-history.js';
+import type { Stage } from '../dsp/stage.js';
+import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.js';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { BeamGrid } from './beam/grid.js';
+import { BeamLearner } from './beam/learner.js';
+import type { Talker } from './beam/talker.js';
+import { PresentChannels } from './present-channels.js';
+
+export interface AdaptiveBeamOptions {
+  layout: StftLayout;
+  channelCount: number;
+  /** How long frames wait, so that their beam is also learnt from what follows them. 0 is live. */
+  lookAheadSeconds: number;
+  /** Seconds by which the talker reaches each channel. Without them, the beam finds and follows the talkers itself. */
+  delays?: ArrayLike<number>;
+}
+
+/** A block's learning can take until the next is complete, and reads frames from its start. */
+const LEARNING_SECONDS = 0.4;
+/** Within a block, the evidence and the lead (evidence × seconds) that another talker needs to take single frames. */
+const FRAME_MARGIN = 0.05;
+const FRAME_LEAD = 0.005;
+
+/**
+ * An MVDR beam that needs no geometry: it passes the talker unchanged, in time with the first channel that is present,
+ * and leaves the least noise. Steered by the max-SNR eigenvector, it remembers several talkers and changes between them
+ * from frame to frame.
+ */
+export class AdaptiveBeam implements Stage<Spectra> {
+  readonly latencyFrames: number;
+  private readonly grid: BeamGrid;
+  private readonly history: FrameHistory;
+  private readonly output: Spectra;
+  private present!: PresentChannels;
+  private learner!: BeamLearner;
+  private emitted = 0;
+
+  constructor(
+    private readonly options: AdaptiveBeamOptions,
+    private readonly next: Stage<Spectra>,
+  ) {
+    const { layout, channelCount, lookAheadSeconds } = options;
+    this.latencyFrames = Math.round(lookAheadSeconds / layout.hopSeconds);
+    this.grid = new BeamGrid(layout, channelCount);
+    const capacity = this.latencyFrames + Math.ceil(LEARNING_SECONDS / layout.hopSeconds);
+    this.history = new FrameHistory(2 * layout.width * channelCount, capacity);
+    this.output = allocateSpectra(layout, 1);
+    this.start();
+  }
+
+  push(spectra: Spectra): void {
+    const { history, learner } = this;
+    history.add().set(spectra);
+    if (this.present.update(spectra)) learner.changeChannels();
+    if (history.count % learner.period === 0) learner.begin(history.count / learner.period - 1);
+    learner.step();
+    if (history.count > this.latencyFrames) this.emit();
+  }
+
+  flush(): void {
+    this.learner.finish();
+    while (this.emitted < this.history.count) this.emit();
+    this.next.flush();
+  }
+
+  reset(): void {
+    this.history.reset();
+    this.start();
+    this.next.reset();
+  }
+
+  private start(): void {
+    const { layout, channelCount, delays } = this.options;
+    this.present = new PresentChannels(channelCount, layout.width);
+    const steering = delays && steeringOf(layout, delays);
+    this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, steering);
+    this.emitted = 0;
+  }
+
+  private emit(): void {
+    const { learner, history } = this;
+    if (this.emitted === 0 && this.latencyFrames > 0) learner.relearn(Math.floor(history.count / learner.period));
+    const v = vectors();
+    v.store(this.output, this.bestBeam(v, v.load(history.at(this.emitted)), learner.speakerAt(this.emitted)));
+    this.emitted++;
+    this.next.push(this.output);
+  }
+
+  /** The block's speaker is favoured, but a turn seldom starts on a block's edge. */
+  private bestBeam(v: Vectors, frame: Vector, speaker: Talker): Vector {
+    const { talkers } = this.learner.turns;
+    let best = speaker.beam(v, frame);
+    if (talkers.length === 1) return best;
+    let bestStanding = this.advance(v, speaker, best, 0);
+    for (const talker of talkers) {
+      if (talker === speaker) continue;
+      const beam = talker.beam(v, frame);
+      if (this.advance(v, talker, beam, FRAME_MARGIN) <= bestStanding) continue;
+      best = beam;
+      bestStanding = talker.standing;
+    }
+    for (const talker of talkers) talker.standing = Math.max(talker.standing - bestStanding, -FRAME_LEAD);
+    if (!talkers.includes(speaker)) speaker.standing = Math.max(speaker.standing - bestStanding, -FRAME_LEAD);
+    return best;
+  }
+
+  private advance(v: Vectors, talker: Talker, beam: Vector, margin: number): number {
+    const { width, hopSeconds } = this.options.layout;
+    talker.standing += (talker.evidence(v, v.norms(beam, width)) - margin) * hopSeconds;
+    return talker.standing;
+  }
+}
+
+function steeringOf(layout: StftLayout, delays: ArrayLike<number>): Spectra {
+  const { width, binCount, binHz } = layout;
+  const steering = allocateSpectra(layout, delays.length);
+  for (let channel = 0; channel < delays.length; channel++) {
+    for (let bin = 0; bin < binCount; bin++) {
+      const phase = -2 * Math.PI * bin * binHz * delays[channel];
+      steering[2 * width * channel + bin] = Math.cos(phase) / Math.sqrt(delays.length);
+      steering[2 * width * channel + width + bin] = Math.sin(phase) / Math.sqrt(delays.length);
+    }
+  }
+  return steering;
+}

@@ -1,0 +1,190 @@
+import type { FrameHistory } from '../../dsp/frame-history.js';
+import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
+import type { PresentChannels } from '../present-channels.js';
+import type { BeamGrid } from './grid.js';
+import { NoiseField, scale } from './noise-field.js';
+import { SpeechWeights } from './speech-weights.js';
+import type { Talker } from './talker.js';
+import { CHALLENGE_MARGIN, Turns } from './turns.js';
+
+/** Frames closer than this say nearly the same. */
+const LEARNING_HOP_SECONDS = 0.016;
+const FRAMES_PER_BLOCK = 8;
+/** A given direction is never exact, and the beam must not take the difference for noise. */
+const FIXED_STEERING_LOADING = 0.01;
+/** What a second pass over the same frames keeps of the first. */
+const FIRST_PASS_SHARE = 0.2;
+
+/** Learns the noise and the talkers from blocks of frames, in steps that can each have a frame to themselves. */
+export class BeamLearner {
+  /** Frames from one block to the next; never fewer than there are steps. */
+  readonly period: number;
+  readonly turns: Turns;
+  /** The talker of each block still in the history. */
+  private readonly speakers: Talker[];
+  private readonly stride: number;
+  private readonly blockSeconds: number;
+  private readonly noise: NoiseField;
+  private readonly speechWeights: SpeechWeights;
+  /** Averages each frame's row with its neighbours in time. */
+  private readonly timeSmoothing = timeSmoothing();
+  private readonly beamPower: Float32Array;
+  private readonly weights: Float32Array;
+  private readonly steps: ((v: Vectors) => void)[];
+  private block = 0;
+  private nextStep: number;
+
+  constructor(
+    private readonly grid: BeamGrid,
+    private readonly history: FrameHistory,
+    private readonly present: PresentChannels,
+    hopSeconds: number,
+    /** With it, there is one talker, whose steering is not learnt. */
+    private readonly fixedSteering?: Float32Array,
+  ) {
+    this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
+    this.period = FRAMES_PER_BLOCK * this.stride;
+    this.blockSeconds = this.period * hopSeconds;
+    this.turns = new Turns(grid, this.blockSeconds);
+    this.speakers = new Array(Math.ceil(history.capacity / this.period) + 1);
+    this.noise = new NoiseField(grid, fixedSteering ? FIXED_STEERING_LOADING : 0);
+    this.speechWeights = new SpeechWeights(grid.width, this.stride * hopSeconds);
+    this.beamPower = new Float32Array(FRAMES_PER_BLOCK * grid.width);
+    this.weights = this.beamPower.slice();
+    const steps = fixedSteering
+      ? [this.listen, this.learnNoise, this.factorise, this.aimAll]
+      : [this.listen, this.learnNoise, this.learnSpeech, this.factorise, this.refine, this.aimAll];
+    this.steps = steps.map((step) => step.bind(this));
+    this.nextStep = steps.length;
+    this.changeChannels();
+  }
+
+  speakerAt(frame: number): Talker {
+    const block = Math.floor(frame / this.period);
+    const speaker = block <= this.block ? this.speakers[block % this.speakers.length] : undefined;
+    return speaker ?? this.turns.current;
+  }
+
+  begin(block: number): void {
+    this.block = block;
+    this.speakers[block % this.speakers.length] = this.turns.current;
+    this.nextStep = 0;
+  }
+
+  /** Takes the next step, if one is left. */
+  step(): boolean {
+    if (this.nextStep === this.steps.length) return false;
+    this.steps[this.nextStep++](vectors());
+    return true;
+  }
+
+  finish(): void {
+    while (this.step());
+  }
+
+  /** Goes over the stream's first blocks again, now with beams that are good enough to tell speech from noise. */
+  relearn(blockCount: number): void {
+    const { turns } = this;
+    this.finish();
+    this.noise.fade(FIRST_PASS_SHARE);
+    for (const { covariance } of [...turns.talkers, turns.challenger]) scale(covariance, FIRST_PASS_SHARE);
+    if (turns.talkers.includes(this.speakerAt(0))) turns.makeCurrent(this.speakerAt(0));
+    for (let block = 0; block < blockCount; block++) {
+      this.begin(block);
+      this.finish();
+    }
+  }
+
+  /** A beam that has lost a channel no longer passes the talker unchanged, so all are replaced at once. */
+  changeChannels(): void {
+    const { turns, noise, present, fixedSteering } = this;
+    if (fixedSteering) turns.current.steering.set(fixedSteering);
+    for (const channel of present.absent) {
+      noise.forget(channel);
+      turns.forget(channel);
+    }
+    if (noise.isEmpty) {
+      for (const talker of [turns.current, turns.challenger]) talker.startAt(present.reference);
+      if (fixedSteering) turns.current.steering.set(fixedSteering);
+      return;
+    }
+    this.factorise(vectors());
+    this.aimAll(vectors());
+  }
+
+  private frames(v: Vectors): Vector {
+    return this.history.load(v, this.block * this.period, FRAMES_PER_BLOCK, this.stride);
+  }
+
+  /** Tries every beam on the new block, and takes the weights for learning from the best. */
+  private listen(v: Vectors): void {
+    const { grid, turns } = this;
+    const frames = this.frames(v);
+    let best = turns.current;
+    let bestPower = powerRows(v, best.beam(v, frames), grid.width);
+    if (v.maximum(bestPower) <= TINY) {
+      this.nextStep = this.steps.length;
+      return;
+    }
+    const currentEvidence = best.evidence(v, bestPower);
+    let bestAdvantage = CHALLENGE_MARGIN;
+    for (let index = 1; index <= turns.talkers.length && !this.fixedSteering; index++) {
+      const rival = turns.talkers[index] ?? turns.challenger;
+      const power = powerRows(v, rival.beam(v, frames), grid.width);
+      const advantage = rival.evidence(v, power) - currentEvidence;
+      turns.compare(rival, advantage);
+      if (advantage <= bestAdvantage) continue;
+      best = rival;
+      bestPower = power;
+      bestAdvantage = advantage;
+    }
+    const power = grid.smoothBins(v, bestPower);
+    const smoothed = v.matrixProduct(v.load(this.timeSmoothing), power, FRAMES_PER_BLOCK);
+    v.store(this.beamPower, smoothed);
+    v.store(this.weights, this.speechWeights.next(v, power, best.snr(v, smoothed)));
+  }
+
+  private learnNoise(v: Vectors): void {
+    this.noise.learn(v, this.frames(v), v.load(this.beamPower), this.blockSeconds);
+  }
+
+  private learnSpeech(v: Vectors): void {
+    const { grid, turns, speakers } = this;
+    const turnBlocks = turns.add(v, grid.smoothBins(v, grid.covariance(v, this.frames(v), v.load(this.weights))));
+    for (let back = Math.min(turnBlocks, speakers.length, this.block + 1) - 1; back >= 0; back--) {
+      speakers[(this.block - back) % speakers.length] = turns.current;
+    }
+    // A newcomer has no beam yet, and may be asked for one before the last step.
+    if (turnBlocks > 0) turns.current.aim(v, v.load(this.noise.factor), this.present.reference, this.present.count);
+  }
+
+  private factorise(v: Vectors): void {
+    this.noise.factorise(v);
+  }
+
+  private refine(v: Vectors): void {
+    const { current, challenger } = this.turns;
+    const factor = v.load(this.noise.factor);
+    challenger.refine(v, factor, v.load(challenger.covariance), this.present.reference);
+    current.refine(v, factor, this.turns.currentCovariance(v), this.present.reference);
+  }
+
+  private aimAll(v: Vectors): void {
+    const { reference, count } = this.present;
+    const factor = v.load(this.noise.factor);
+    for (const talker of this.turns.talkers) talker.aim(v, factor, reference, count);
+    this.turns.challenger.aim(v, factor, reference, count);
+  }
+}
+
+/** The power of spectra that lie end to end, a row for each. */
+function powerRows(v: Vectors, spectra: Vector, width: number): Vector {
+  const squares = v.mul(spectra, spectra);
+  return v.add(v.columns(squares, 2 * width, 0, width), v.columns(squares, 2 * width, width, width));
+}
+
+function timeSmoothing(): Float32Array {
+  const frames = Array.from({ length: FRAMES_PER_BLOCK }, (_, frame) => frame);
+  const rows = frames.map((centre) => frames.map((frame) => 0.5 ** ((frame - centre) ** 2)));
+  return Float32Array.from(rows.flatMap((row) => row.map((weight) => weight / row.reduce((sum, each) => sum + each))));
+}

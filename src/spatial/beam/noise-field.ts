@@ -1,0 +1,77 @@
+import { smoothingFactor } from '../../dsp/stage.js';
+import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import type { BeamGrid } from './grid.js';
+
+const NOISE_MEMORY_SECONDS = 8;
+/** Added to the diagonal as a share of it, which bounds what the beam can do to uncorrelated noise. */
+const LOADING = 1e-3;
+/** More loading while there are few frames: this share after one second, falling with the square of the time. */
+const EARLY_LOADING = 0.05;
+/** Noise this far below the whole sound is not worth steering against, and would let the beam eat into the talker. */
+const DEPTH = 1e-4;
+
+/**
+ * The noise covariance. Each frame counts inversely to the beam's power in it, which is the maximum-likelihood weighting
+ * for a talker of changing power (Cho, Lee and Park 2019). It needs no voice detector, and it learns between the
+ * harmonics of a vowel that never pauses.
+ */
+export class NoiseField {
+  /** The Cholesky factor of the loaded covariance. */
+  readonly factor: Float32Array;
+  private readonly sum: Float32Array;
+  private readonly weight: Float32Array;
+  /** The mean power of the whole sound, times `seconds`. */
+  private readonly energy: Float32Array;
+  private seconds = 0;
+
+  constructor(
+    private readonly grid: BeamGrid,
+    private readonly extraLoading: number,
+  ) {
+    this.factor = grid.allocateMatrix();
+    this.sum = grid.allocateMatrix();
+    this.weight = new Float32Array(grid.width);
+    this.energy = new Float32Array(grid.width);
+  }
+
+  get isEmpty(): boolean {
+    return this.seconds === 0;
+  }
+
+  /** Adds frames that span `seconds`, given the beam's smoothed power in each. */
+  learn(v: Vectors, frames: Vector, beamPower: Vector, seconds: number): void {
+    const { grid } = this;
+    const kept = smoothingFactor(NOISE_MEMORY_SECONDS, seconds);
+    const weights = v.div(v.greater(beamPower, v.fill(v.length(beamPower), TINY)), v.affine(beamPower, 1, TINY));
+    const share = (seconds * 2 * grid.width) / v.length(frames);
+    v.store(this.sum, v.mix(v.load(this.sum), kept, grid.covariance(v, frames, weights), 1));
+    v.store(this.weight, v.mix(v.load(this.weight), kept, grid.sumRows(v, weights), 1));
+    v.store(this.energy, v.mix(v.load(this.energy), kept, v.norms(frames, grid.width), share));
+    this.seconds = kept * this.seconds + seconds;
+  }
+
+  factorise(v: Vectors): void {
+    const { grid, seconds } = this;
+    const covariance = grid.divideBins(
+      v,
+      grid.smoothBins(v, v.load(this.sum)),
+      grid.smoothBins(v, v.load(this.weight)),
+    );
+    const floor = v.affine(grid.smoothBins(v, v.load(this.energy)), DEPTH / seconds, TINY);
+    const loading = LOADING + this.extraLoading + EARLY_LOADING / seconds ** 2;
+    v.store(this.factor, v.cholesky(covariance, grid.channelCount, grid.width, loading, floor));
+  }
+
+  /** Keeps only a share of what has been learnt, which leaves the covariance as it is but easier to change. */
+  fade(share: number): void {
+    for (const values of [this.sum, this.weight]) scale(values, share);
+  }
+
+  forget(channel: number): void {
+    this.grid.forget(this.sum, channel);
+  }
+}
+
+export function scale(values: Float32Array, factor: number): void {
+  for (let index = 0; index < values.length; index++) values[index] *= factor;
+}

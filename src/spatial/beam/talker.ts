@@ -1,0 +1,85 @@
+import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import type { BeamGrid } from './grid.js';
+
+/** Power iterations at each update. They go on from the last one's result, so two are enough. */
+const ITERATIONS = 2;
+/** An SNR below this is little evidence for a talker, and one above it counts by its logarithm. */
+const EVIDENCE_KNEE = 3;
+
+/** One place that speech has come from, and the distortionless beam towards it. */
+export class Talker {
+  readonly covariance: Float32Array;
+  /** The transfer function to each channel, of unit length. */
+  readonly steering: Float32Array;
+  /** The beam is weightsᴴ x. */
+  readonly weights: Float32Array;
+  /** The reciprocal of the noise power in the beam. */
+  private readonly whitening: Float32Array;
+  /** How much better this beam has lately been than the current talker's. */
+  lead = 0;
+  /** The same frame by frame, against the best beam. */
+  standing = 0;
+
+  constructor(private readonly grid: BeamGrid) {
+    this.covariance = grid.allocateMatrix();
+    this.steering = grid.allocateVector();
+    this.weights = grid.allocateVector();
+    this.whitening = new Float32Array(grid.width);
+  }
+
+  /** Starts from one microphone alone. */
+  startAt(channel: number): void {
+    for (const values of [this.steering, this.weights])
+      values.fill(0).set(this.grid.bins, 2 * this.grid.width * channel);
+  }
+
+  /** The beam's spectrum in each of the frames. */
+  beam(v: Vectors, frames: Vector): Vector {
+    return this.grid.product(v, v.load(this.weights), frames);
+  }
+
+  /** Rows of the beam's power, over its noise. */
+  snr(v: Vectors, power: Vector): Vector {
+    return v.scaleBins(power, v.load(this.whitening), this.grid.width);
+  }
+
+  /** How strongly rows of the beam's power speak for this talker, on average. */
+  evidence(v: Vectors, power: Vector): number {
+    const { grid } = this;
+    const logs = v.log(v.affine(this.snr(v, power), 1 / EVIDENCE_KNEE, 1));
+    return (v.dot(v.load(grid.speechBand), grid.sumRows(v, logs)) * grid.width) / v.length(power);
+  }
+
+  /** Moves the steering towards the principal generalised eigenvector, the max-SNR beam (Warsitz and Haeb-Umbach 2007). */
+  refine(v: Vectors, noiseFactor: Vector, covariance: Vector, reference: number): void {
+    const { grid } = this;
+    const seed = v.slice(v.load(grid.bins), -2 * grid.width * reference, this.steering.length);
+    let steering = v.load(this.steering);
+    for (let iteration = 0; iteration < ITERATIONS; iteration++) {
+      // The seed revives a bin that has been empty.
+      steering = v.mix(grid.product(v, covariance, grid.solve(v, noiseFactor, steering)), 1, seed, 1e-9);
+      steering = grid.divideBins(v, steering, v.sqrt(v.norms(steering, grid.width)));
+    }
+    v.store(this.steering, steering);
+  }
+
+  /**
+   * Sets the MVDR weights. The beam takes the reference microphone's phase, and the mean magnitude of all that are
+   * present, which is free of the notches that a room cuts into any one of them.
+   */
+  aim(v: Vectors, noiseFactor: Vector, reference: number, presentCount: number): void {
+    const { grid } = this;
+    const { width } = grid;
+    const steering = v.load(this.steering);
+    const unscaled = grid.solve(v, noiseFactor, steering);
+    const response = v.abs(v.slice(grid.product(v, steering, unscaled), 0, width));
+    const atReference = v.slice(steering, 2 * width * reference, 2 * width);
+    const target = grid.divideBins(v, atReference, v.sqrt(v.affine(v.norms(atReference, width), presentCount, TINY)));
+    v.store(this.weights, grid.divideBins(v, v.adjointProduct(target, unscaled, 1, width), response));
+    v.store(this.whitening, v.affine(response, presentCount, 0));
+  }
+
+  forget(channel: number): void {
+    for (const values of [this.covariance, this.steering]) this.grid.forget(values, channel);
+  }
+}

@@ -1,0 +1,96 @@
+import { smoothingFactor } from '../../dsp/stage.js';
+import type { Vector, Vectors } from '../../kernels/vectors.js';
+import type { BeamGrid } from './grid.js';
+import { Talker } from './talker.js';
+
+const MAX_TALKERS = 4;
+const TALKER_MEMORY_SECONDS = 10;
+const CHALLENGER_MEMORY_SECONDS = 0.5;
+/** Evidence by which another beam must beat the current one before it counts at all. */
+export const CHALLENGE_MARGIN = 0.02;
+/** The lead, in evidence × seconds, that brings a known talker back, and the one that makes a new talker. */
+const RETURN_LEAD = 0.01;
+const NEWCOMER_LEAD = 0.03;
+
+/**
+ * Who speaks when. Each talker has a long memory, so its beam is sharp. A challenger with a short memory runs beside
+ * them, and becomes a talker when it keeps beating the current one on frames that neither has seen (a CUSUM test,
+ * Page 1954). Speech is held back while a challenge is open, so that it goes to the winner.
+ */
+export class Turns {
+  /** The current talker first, then the others from the latest back. */
+  readonly talkers: Talker[];
+  readonly challenger: Talker;
+  private readonly undecided: Float32Array;
+  private undecidedBlocks = 0;
+
+  constructor(
+    private readonly grid: BeamGrid,
+    private readonly blockSeconds: number,
+  ) {
+    this.talkers = [new Talker(grid)];
+    this.challenger = new Talker(grid);
+    this.undecided = grid.allocateMatrix();
+  }
+
+  get current(): Talker {
+    return this.talkers[0];
+  }
+
+  /** Notes by how much a rival's evidence in a block exceeded the current talker's. */
+  compare(rival: Talker, advantage: number): void {
+    rival.lead = Math.max(0, rival.lead + (advantage - CHALLENGE_MARGIN) * this.blockSeconds);
+  }
+
+  /** Adds a block's speech covariance. If the turn changes, returns how many blocks ago it began; else 0. */
+  add(v: Vectors, speech: Vector): number {
+    const { covariance } = this.challenger;
+    const kept = smoothingFactor(CHALLENGER_MEMORY_SECONDS, this.blockSeconds);
+    v.store(covariance, v.mix(v.load(covariance), kept, speech, 1));
+    v.store(this.undecided, this.undecidedBlocks++ > 0 ? v.add(v.load(this.undecided), speech) : speech);
+    const turnBlocks = this.changeTurn() ? this.undecidedBlocks : 0;
+    if (this.challenger.lead === 0 && !this.strongestRival()) {
+      v.store(this.current.covariance, this.currentCovariance(v));
+      this.undecidedBlocks = 0;
+    }
+    return turnBlocks;
+  }
+
+  /** With the undecided speech, since a talker that stopped learning under a challenge would be bound to lose it. */
+  currentCovariance(v: Vectors): Vector {
+    const settled = v.load(this.current.covariance);
+    if (this.undecidedBlocks === 0) return settled;
+    const kept = smoothingFactor(TALKER_MEMORY_SECONDS, this.undecidedBlocks * this.blockSeconds);
+    return v.mix(settled, kept, v.load(this.undecided), 1);
+  }
+
+  makeCurrent(talker: Talker): void {
+    this.talkers.unshift(...this.talkers.splice(this.talkers.indexOf(talker), 1));
+    for (const rival of [...this.talkers, this.challenger]) rival.lead = 0;
+  }
+
+  forget(channel: number): void {
+    for (const talker of [...this.talkers, this.challenger]) talker.forget(channel);
+    this.grid.forget(this.undecided, channel);
+  }
+
+  private strongestRival(): Talker | undefined {
+    let strongest: Talker | undefined;
+    for (const talker of this.talkers) if (talker.lead > (strongest?.lead ?? 0)) strongest = talker;
+    return strongest;
+  }
+
+  private changeTurn(): boolean {
+    const { talkers, challenger } = this;
+    const rival = this.strongestRival();
+    const hasReturned = rival && rival.lead > Math.max(RETURN_LEAD, challenger.lead / 2);
+    if (!hasReturned && challenger.lead <= NEWCOMER_LEAD) return false;
+    if (!hasReturned) {
+      const newcomer = new Talker(this.grid);
+      newcomer.steering.set(challenger.steering);
+      talkers.splice(MAX_TALKERS - 1, 1, newcomer);
+    }
+    this.makeCurrent(hasReturned ? rival : talkers[talkers.length - 1]);
+    return true;
+  }
+}

@@ -1,0 +1,134 @@
+import { FrameHistory } from '../dsp/frame-history.js';
+import type { Stage } from '../dsp/stage.js';
+import type { Spectra, StftLayout } from '../dsp/stft.js';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { Predictor } from './prediction/predictor.js';
+import { BAND_WIDTH } from './prediction/taps.js';
+import { PresentChannels } from './present-channels.js';
+
+export interface DereverberationOptions {
+  layout: StftLayout;
+  channelCount: number;
+  /** Frequencies above this pass untouched. */
+  topHz: number;
+  /** How long frames wait, so that their filter is also learnt from what follows them. 0 is live. */
+  lookAheadSeconds: number;
+  /** By default it acts only where that is seen to help. */
+  always?: boolean;
+}
+
+const LESSON_FRAMES = 32;
+/** Offline, every second frame is enough, since a room changes slowly and the start is gone over twice. */
+const OFFLINE_STRIDE = 2;
+const OFFLINE_BATCH_FRAMES = 32;
+/** A prediction that would make a bin this many times louder has been overtaken by a change, and is not used. */
+const MAX_GAIN = 2;
+
+/** Takes the late reverberation out of every channel, by predicting it from earlier frames of all channels. */
+export class Dereverberation implements Stage<Spectra> {
+  readonly latencyFrames: number;
+  private readonly isLive: boolean;
+  private readonly batch: number;
+  private readonly waiting: FrameHistory;
+  private readonly tapIndices: Float32Array;
+  private predictor!: Predictor;
+  private present!: PresentChannels;
+  private emitted = 0;
+
+  constructor(
+    private readonly options: DereverberationOptions,
+    private readonly next: Stage<Spectra>,
+  ) {
+    const { layout, channelCount, lookAheadSeconds } = options;
+    this.isLive = lookAheadSeconds === 0;
+    this.batch = this.isLive ? 1 : OFFLINE_BATCH_FRAMES;
+    this.latencyFrames = Math.round(lookAheadSeconds / layout.hopSeconds) + this.batch - 1;
+    this.waiting = new FrameHistory(2 * layout.width * channelCount, this.latencyFrames + 1);
+    this.start();
+    const { taps } = this.predictor;
+    this.tapIndices = taps.indices(taps.lags, this.batch, 1);
+  }
+
+  push(spectra: Spectra): void {
+    const { predictor, waiting } = this;
+    const { period } = predictor;
+    waiting.add().set(spectra);
+    predictor.add(spectra);
+    if (this.present.update(spectra)) {
+      for (const channel of this.present.absent) for (const band of predictor.bands) band.forget(channel);
+    }
+    // Live, the bands take turns so that no frame takes long. Offline they share one pass over the frames.
+    if (this.isLive) predictor.learn(waiting.count - period, waiting.count % period, period, true);
+    else if (waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1, true);
+    if (waiting.count - this.emitted > this.latencyFrames) this.emit();
+  }
+
+  flush(): void {
+    const { count } = this.waiting;
+    const unlearnt = count % this.predictor.period;
+    if (!this.isLive && unlearnt > 0) this.predictor.learn(count - unlearnt, 0, 1, true);
+    while (this.emitted < count) this.emit();
+    this.next.flush();
+  }
+
+  reset(): void {
+    this.waiting.reset();
+    this.start();
+    this.next.reset();
+  }
+
+  private start(): void {
+    const { layout, channelCount, topHz, always = false } = this.options;
+    const lesson = { lessonFrames: LESSON_FRAMES, lessonStride: this.isLive ? 1 : OFFLINE_STRIDE };
+    this.predictor = new Predictor({
+      layout,
+      channelCount,
+      topHz,
+      always,
+      keptFrames: this.latencyFrames + 1,
+      ...lesson,
+    });
+    this.present = new PresentChannels(channelCount, layout.width);
+    this.emitted = 0;
+  }
+
+  private emit(): void {
+    const { predictor, waiting } = this;
+    const { strength } = predictor;
+    const count = Math.min(this.batch, waiting.count - this.emitted);
+    if (strength > 0) {
+      if (this.emitted === 0 && !this.isLive) this.relearn();
+      const v = vectors();
+      const bands = predictor.predict(v, this.emitted, this.tapIndices);
+      for (let frame = 0; frame < count; frame++) this.subtract(v, bands, frame, strength);
+    }
+    for (let frame = 0; frame < count; frame++) this.next.push(waiting.at(this.emitted++));
+  }
+
+  /** A second iteration over the stream's start, on the frames that the first one skipped. */
+  private relearn(): void {
+    const { predictor } = this;
+    for (let first = predictor.taps.spacing; first < this.waiting.count; first += predictor.period) {
+      predictor.learn(first, 0, 1, false);
+    }
+  }
+
+  private subtract(v: Vectors, bands: Vector, frame: number, strength: number): void {
+    const { layout, channelCount } = this.options;
+    const { width } = layout;
+    const { frameLength } = this.predictor.taps;
+    const reverberation = v.fill(2 * width * channelCount, 0);
+    for (let row = 0; row < 2 * channelCount; row++) {
+      const start = frame * frameLength + row * BAND_WIDTH;
+      v.place(reverberation, row * width, v.columns(bands, this.batch * frameLength, start, BAND_WIDTH));
+    }
+    const spectra = this.waiting.at(this.emitted + frame);
+    const input = v.load(spectra);
+    const isSound = v.greater(
+      v.affine(v.norms(input, width), MAX_GAIN, 0),
+      v.norms(v.sub(input, reverberation), width),
+    );
+    v.store(spectra, v.mix(input, 1, v.scaleBins(reverberation, isSound, width), -strength));
+    v.release(reverberation);
+  }
+}

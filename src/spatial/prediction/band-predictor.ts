@@ -1,0 +1,101 @@
+import { smoothingFactor } from '../../dsp/stage.js';
+import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { BAND_WIDTH, type Taps } from './taps.js';
+
+const ROOM_MEMORY_SECONDS = 20;
+const BENEFIT_MEMORY_SECONDS = 3;
+/** The talker's power is taken from the prediction's error, but as no less than these shares of the input and its mean. */
+const INPUT_SHARE = 0.05;
+const MEAN_SHARE = 1e-4;
+/** Single precision needs this much loading; while there are few frames, EARLY_LOADING over seconds² is added. */
+const LOADING = 1e-4;
+const EARLY_LOADING = 0.001;
+/** The weighted statistics grow by about 1 a frame, so this only keeps an absent channel from dividing by 0. */
+const ABSOLUTE_LOADING = 0.01;
+
+/** The frames to learn from, which all bands share. */
+export interface Lesson {
+  /** Indices into a band's frames: of each frame, of its taps, and of both. */
+  frames: Vector;
+  taps: Vector;
+  tapsAndFrames: Vector;
+  /** Sums a frame's squares over channels, bin by bin. */
+  channelSum: Vector;
+  /** A row for each frame: 1 if it is to be learnt from, else 0. */
+  usable: Vector;
+  seconds: number;
+}
+
+/** Weighted prediction error (Nakatani et al. 2010) in a band of four bins. */
+export class BandPredictor {
+  /** The mean log of input over error power, on frames that the filter had not yet learnt from. */
+  benefit = 0;
+  private benefitWeight = 0;
+  private seconds = 0;
+  /** The taps' covariance, followed by their correlation with the frame. */
+  private readonly statistics: Float32Array;
+  private readonly filter: Float32Array;
+
+  constructor(private readonly taps: Taps) {
+    const { inputCount, channelCount } = taps;
+    this.statistics = new Float32Array(2 * BAND_WIDTH * inputCount * (inputCount + channelCount));
+    this.filter = new Float32Array(2 * BAND_WIDTH * inputCount * channelCount);
+  }
+
+  /** The reverberation in each frame whose taps are given. */
+  predict(v: Vectors, band: Vector, tapIndices: Vector): Vector {
+    const inputs = v.gatherRows(band, this.taps.frameLength, tapIndices);
+    return v.adjointProduct(v.load(this.filter), inputs, this.taps.inputCount, BAND_WIDTH);
+  }
+
+  /** `isNew` is false on a second pass, whose benefit would flatter the filter. */
+  learn(v: Vectors, band: Vector, lesson: Lesson, isNew: boolean): void {
+    const { frameLength, inputCount, channelCount } = this.taps;
+    const frames = v.gatherRows(band, frameLength, lesson.frames);
+    const power = (x: Vector) => v.affine(v.matrixProduct(v.mul(x, x), lesson.channelSum, frameLength), 1, TINY);
+    const input = power(frames);
+    const error = power(v.sub(frames, this.predict(v, band, lesson.taps)));
+    if (isNew && this.seconds > 0) this.judge(v, v.log(v.div(input, error)), lesson);
+
+    const floor = (MEAN_SHARE * v.sum(input)) / v.length(input);
+    const talker = v.affine(v.mix(v.min(input, error), 1, input, INPUT_SHARE), 1, floor);
+    const stacked = v.gatherRows(band, frameLength, lesson.tapsAndFrames);
+    const weighted = v.scaleBins(stacked, v.div(lesson.usable, v.sqrt(talker)), BAND_WIDTH);
+    const size = inputCount + channelCount;
+    const added = v.columns(
+      v.outerProducts(weighted, size, BAND_WIDTH),
+      2 * BAND_WIDTH * size,
+      0,
+      2 * BAND_WIDTH * inputCount,
+    );
+    const kept = smoothingFactor(ROOM_MEMORY_SECONDS, lesson.seconds);
+    this.seconds = kept * this.seconds + lesson.seconds;
+    this.solve(v, v.mix(v.load(this.statistics), kept, added, 1));
+  }
+
+  /** Stops using a channel and predicting it. The filter is cleared until the next lesson, since its taps balance each other. */
+  forget(channel: number): void {
+    const { inputCount, channelCount } = this.taps;
+    const entry = 2 * BAND_WIDTH;
+    for (let index = 0; index * entry < this.statistics.length; index++) {
+      const isHit = index % channelCount === channel || Math.floor(index / inputCount) % channelCount === channel;
+      if (isHit) this.statistics.fill(0, index * entry, (index + 1) * entry);
+    }
+    this.filter.fill(0);
+  }
+
+  private judge(v: Vectors, benefits: Vector, { usable, seconds }: Lesson): void {
+    const weight = v.sum(usable);
+    this.benefitWeight = smoothingFactor(BENEFIT_MEMORY_SECONDS, seconds) * this.benefitWeight + weight;
+    this.benefit += (v.dot(benefits, usable) - weight * this.benefit) / this.benefitWeight;
+  }
+
+  private solve(v: Vectors, statistics: Vector): void {
+    const { inputCount } = this.taps;
+    const loading = LOADING + EARLY_LOADING / this.seconds ** 2;
+    const factor = v.cholesky(statistics, inputCount, BAND_WIDTH, loading, v.fill(BAND_WIDTH, ABSOLUTE_LOADING));
+    const correlation = v.slice(statistics, this.statistics.length - this.filter.length, this.filter.length);
+    v.store(this.statistics, statistics);
+    v.store(this.filter, v.choleskySolve(factor, correlation, inputCount, BAND_WIDTH));
+  }
+}

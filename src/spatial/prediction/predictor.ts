@@ -1,0 +1,141 @@
+import { FrameHistory } from '../../dsp/frame-history.js';
+import type { Spectra, StftLayout } from '../../dsp/stft.js';
+import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
+import { BandPredictor, type Lesson } from './band-predictor.js';
+import { SustainDetector } from './sustain.js';
+import { BAND_WIDTH, Taps } from './taps.js';
+
+/** A few bands below this always learn, and their benefit decides for all. */
+const PROBE_TOP_HZ = 2000;
+const PROBE_COUNT = 6;
+/** Benefits in decibels. Without echo the filter only adds its own error, and the benefit is below 0. */
+const USELESS_DB = 0.15;
+const USEFUL_DB = 0.35;
+/** A band whose own filter does worse than this is left alone. */
+const HARMFUL_DB = -0.5;
+/** The other bands rest once the probes have shown no benefit for this long. */
+const PATIENCE_SECONDS = 8;
+const DB_PER_NEPER = 10 / Math.LN10;
+
+export interface PredictorOptions {
+  layout: StftLayout;
+  channelCount: number;
+  topHz: number;
+  /** How many frames a lesson has, and how far apart they are in taps. */
+  lessonFrames: number;
+  lessonStride: number;
+  /** How many frames before the newest must stay at hand. */
+  keptFrames: number;
+  /** Predicts whether or not that helps. */
+  always: boolean;
+}
+
+/** Predicts the late reverberation of all bands, and judges whether that helps. */
+export class Predictor {
+  readonly taps: Taps;
+  readonly bands: BandPredictor[];
+  /** Frames from one lesson to the next. */
+  readonly period: number;
+  private readonly history: FrameHistory;
+  /** For each frame, in each lane, whether it is to be learnt from. */
+  private readonly usable: FrameHistory;
+  private readonly sustain: SustainDetector;
+  private readonly stride: number;
+  private readonly probeSpacing: number;
+  private readonly indices: Record<'frames' | 'taps' | 'tapsAndFrames', Float32Array>;
+  private readonly channelSum: Float32Array;
+  private lastUsefulFrame = 0;
+
+  constructor(private readonly options: PredictorOptions) {
+    const { layout, channelCount, topHz, lessonFrames, lessonStride, keptFrames } = options;
+    const taps = new Taps(layout, channelCount);
+    const bandsBelow = (hz: number) => Math.floor(Math.min(layout.binCount, hz / layout.binHz) / BAND_WIDTH);
+    this.taps = taps;
+    this.bands = Array.from({ length: bandsBelow(topHz) }, () => new BandPredictor(taps));
+    this.stride = lessonStride * taps.spacing;
+    this.period = lessonFrames * this.stride;
+    const capacity = keptFrames + this.period + taps.span;
+    this.history = new FrameHistory(taps.frameLength * this.bands.length, capacity);
+    this.usable = new FrameHistory(BAND_WIDTH, capacity);
+    this.sustain = new SustainDetector(layout);
+    this.probeSpacing = Math.max(1, Math.floor(bandsBelow(Math.min(topHz, PROBE_TOP_HZ)) / PROBE_COUNT));
+    const indices = (lags: number[]) => taps.indices(lags, lessonFrames, this.stride);
+    this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
+    this.channelSum = new Float32Array(taps.frameLength * BAND_WIDTH).map((_, index) =>
+      Number(Math.floor(index / BAND_WIDTH) % BAND_WIDTH === index % BAND_WIDTH),
+    );
+  }
+
+  /** From 0 to 1: how much of the prediction is to be taken off. */
+  get strength(): number {
+    if (this.options.always) return 1;
+    let benefit = 0;
+    for (let probe = 1; probe <= PROBE_COUNT; probe++) benefit += this.bands[probe * this.probeSpacing - 1].benefit;
+    const benefitDb = (DB_PER_NEPER * benefit) / PROBE_COUNT;
+    return Math.min(1, Math.max(0, (benefitDb - USELESS_DB) / (USEFUL_DB - USELESS_DB)));
+  }
+
+  add(spectra: Spectra): void {
+    const v = vectors();
+    const { width } = this.options.layout;
+    const frame = v.load(spectra);
+    const power = v.norms(frame, width);
+    const isUsable = !this.sustain.isSustained(v, power) && v.maximum(power) > TINY;
+    this.usable.add().fill(Number(isUsable));
+    v.store(this.history.add(), v.columns(frame, width, 0, BAND_WIDTH * this.bands.length));
+  }
+
+  /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
+  learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
+    const { layout, lessonFrames } = this.options;
+    if (this.strength > 0) this.lastUsefulFrame = first;
+    const isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
+    const v = vectors();
+    const usable = this.usable.load(v, first, lessonFrames, this.stride);
+    const seconds = (v.sum(usable) / v.length(usable)) * this.period * layout.hopSeconds;
+    if (seconds === 0) return;
+    const lesson: Lesson = {
+      frames: v.load(this.indices.frames),
+      taps: v.load(this.indices.taps),
+      tapsAndFrames: v.load(this.indices.tapsAndFrames),
+      channelSum: v.load(this.channelSum),
+      usable,
+      seconds,
+    };
+    let run: Vector | undefined;
+    for (let index = firstBand; index < this.bands.length; index += bandStep) {
+      if (isResting && !this.isProbe(index)) continue;
+      run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
+      const band = this.band(v, run, index);
+      this.bands[index].learn(v, band, lesson, isNew);
+      v.release(band);
+    }
+  }
+
+  /**
+   * The reverberation of the frames from `first` on whose taps are given, band after band: a row of `BAND_WIDTH` bins
+   * for each frame, channel and part.
+   */
+  predict(v: Vectors, first: number, tapIndices: Float32Array): Vector {
+    const { span, lags, frameLength } = this.taps;
+    const count = tapIndices.length / lags.length;
+    const all = v.fill(this.bands.length * count * frameLength, 0);
+    const run = this.history.load(v, first - span, span + count);
+    const indices = v.load(tapIndices);
+    for (let index = 0; index < this.bands.length; index++) {
+      if (DB_PER_NEPER * this.bands[index].benefit < HARMFUL_DB && !this.options.always) continue;
+      const band = this.band(v, run, index);
+      v.place(all, index * count * frameLength, this.bands[index].predict(v, band, indices));
+      v.release(band);
+    }
+    return all;
+  }
+
+  private band(v: Vectors, run: Vector, index: number): Vector {
+    return v.columns(run, BAND_WIDTH * this.bands.length, BAND_WIDTH * index, BAND_WIDTH);
+  }
+
+  private isProbe(index: number): boolean {
+    return (index + 1) % this.probeSpacing === 0 && index < PROBE_COUNT * this.probeSpacing;
+  }
+}

@@ -1,0 +1,41 @@
+import type { StftLayout } from '../../dsp/stft.js';
+
+/** Bins in a band: one vector's lanes. */
+export const BAND_WIDTH = 4;
+
+/** The cost of learning grows with the square of channels × taps. */
+const MAX_INPUTS = 48;
+const MAX_TAPS = 12;
+const TAP_SECONDS = 0.016;
+
+/** Which earlier frames predict a frame's reverberation. */
+export class Taps {
+  /** Frames back. The first is half a window, which spares the direct sound. */
+  readonly lags: number[];
+  /** Frames from one tap to the next. */
+  readonly spacing: number;
+  /** The longest lag. */
+  readonly span: number;
+  /** Channels × taps. */
+  readonly inputCount: number;
+  /** The floats in one frame of one band. */
+  readonly frameLength: number;
+
+  constructor(
+    { window, hop, hopSeconds }: StftLayout,
+    readonly channelCount: number,
+  ) {
+    const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
+    this.spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
+    this.lags = Array.from({ length: count }, (_, tap) => Math.round(window.length / 2 / hop) + tap * this.spacing);
+    this.span = this.lags[count - 1];
+    this.inputCount = count * channelCount;
+    this.frameLength = 2 * BAND_WIDTH * channelCount;
+  }
+
+  /** In a run of frames that starts `span` early, the indices at these lags for `count` frames `stride` apart. */
+  indices(lags: readonly number[], count: number, stride: number): Float32Array {
+    const frames = Array.from({ length: count }, (_, frame) => this.span + frame * stride);
+    return Float32Array.from(frames.flatMap((frame) => lags.map((lag) => frame - lag)));
+  }
+}

@@ -1,0 +1,65 @@
+import { FrameHistory } from '../dsp/frame-history.js';
+import type { Delayed, Stage } from '../dsp/stage.js';
+import { allocateSpectra, type Spectra, type StftLayout, splitSpectra } from '../dsp/stft.js';
+
+/** Builds the stages that make one channel of `count` channels from `first` on. Every part must have one latency. */
+type PartBuilder = (first: number, count: number, next: Stage<Spectra>) => Delayed<Spectra>;
+
+/** Makes one channel of each of several runs of channels, so that the cost grows only as fast as their number. */
+export class SubArrays implements Stage<Spectra> {
+  readonly latencyFrames: number;
+  private readonly input: Spectra;
+  private readonly parts: { stage: Stage<Spectra>; input: Spectra; beams: FrameHistory }[] = [];
+  private readonly output: Spectra;
+  private readonly outputs: Spectra[];
+  private emitted = 0;
+
+  constructor(
+    layout: StftLayout,
+    channelCount: number,
+    partCount: number,
+    build: PartBuilder,
+    private readonly next: Stage<Spectra>,
+  ) {
+    const length = 2 * layout.width;
+    let latency = 0;
+    this.input = allocateSpectra(layout, channelCount);
+    for (let part = 0; part < partCount; part++) {
+      const [first, end] = [part, part + 1].map((edge) => Math.round((edge * channelCount) / partCount));
+      const collect = { push: (beam: Spectra) => beams.add().set(beam), flush() {}, reset: () => beams.reset() };
+      const built = build(first, end - first, collect);
+      const beams: FrameHistory = new FrameHistory(length, built.latency + 1);
+      latency = built.latency;
+      this.parts.push({ stage: built.stage, input: this.input.subarray(first * length, end * length), beams });
+    }
+    this.latencyFrames = latency;
+    this.output = allocateSpectra(layout, partCount);
+    this.outputs = splitSpectra(layout, this.output);
+  }
+
+  push(spectra: Spectra): void {
+    this.input.set(spectra);
+    for (const { stage, input } of this.parts) stage.push(input);
+    this.emit();
+  }
+
+  flush(): void {
+    for (const { stage } of this.parts) stage.flush();
+    this.emit();
+    this.next.flush();
+  }
+
+  reset(): void {
+    for (const { stage } of this.parts) stage.reset();
+    this.emitted = 0;
+    this.next.reset();
+  }
+
+  private emit(): void {
+    const { parts, outputs } = this;
+    for (; this.emitted < parts[0].beams.count; this.emitted++) {
+      for (let part = 0; part < parts.length; part++) outputs[part].set(parts[part].beams.at(this.emitted));
+      this.next.push(this.output);
+    }
+  }
+}
