@@ -1,3 +1,4 @@
+import { allocateChannels } from '../dsp/audio.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
@@ -8,15 +9,17 @@ const BLOCKS_PER_SPAN = 6;
 const SPAN_COUNT = 6;
 /** The minimum of n blocks of noise lies under their mean by about n to this power. */
 const BIAS_EXPONENT = 0.33;
-/** A bin holds a tone when its minimum is this many times the floor around it. */
-const TONE_RATIO = 5;
+/** The share of the way that the quiet mean moves towards a quiet block. */
+const QUIET_MEAN_RATE = 0.03;
+/** What stands this many times above the valleys around it is a tone. */
+const TONE_RATIO = 6.5;
 /** Tones become background once the sound that comes and goes between them has this share of their power. */
 const FOREGROUND_SHARE = 0.5;
 
 /**
- * A cheap noise estimate that a held vowel does not raise. It takes each bin's minimum over time, and then the valleys
- * of that over frequency. The peaks that this leaves out count as noise only once something else has sounded over them,
- * as speech does over mains hum or a fan.
+ * A cheap noise estimate that a held vowel does not raise. It follows each bin's mean over the quiet stretches, but only
+ * as far above the valleys between the harmonics as noise would go. Steady peaks beyond that count as noise once
+ * something else has sounded over them, as speech does over mains hum or a fan.
  */
 export class NoiseFloor {
   /** The noise power in each bin, above zero. */
@@ -24,77 +27,98 @@ export class NoiseFloor {
   private readonly framesPerBlock: number;
   /** Bins from the top of a steady tone to its foot. */
   private readonly toneReach: number;
-  private readonly blockTaps = smoothingTaps(1);
-  private readonly floorTaps: Float32Array;
+  private readonly taps: Record<'block' | 'valleys' | 'band', Float32Array>;
   private readonly blockSum: Float32Array;
-  private readonly minima: Float32Array[];
-  /** The mean power of each span. */
-  private readonly means: Float32Array[];
-  private readonly tones: Float32Array;
+  private readonly quietMean: Float32Array;
+  private readonly backgroundTones: Float32Array;
+  private readonly spanMinima: Float32Array[];
+  private readonly spanMeans: Float32Array[];
   private frameCount = 0;
 
   constructor({ binCount, hopSeconds, fftSize, window }: StftLayout) {
-    const allocate = () => new Float32Array(binCount);
     this.framesPerBlock = Math.max(1, Math.round(BLOCK_SECONDS / hopSeconds));
     this.toneReach = Math.round((3.5 * fftSize) / window.length);
-    this.floorTaps = smoothingTaps(this.toneReach >> 1);
-    this.power = allocate();
-    this.blockSum = allocate();
-    this.tones = allocate();
-    this.minima = Array.from({ length: SPAN_COUNT }, allocate);
-    this.means = Array.from({ length: SPAN_COUNT }, allocate);
+    this.taps = {
+      block: smoothingTaps(1),
+      valleys: smoothingTaps(this.toneReach >> 1),
+      band: smoothingTaps(3 * this.toneReach),
+    };
+    [this.power, this.blockSum, this.quietMean, this.backgroundTones] = allocateChannels(4, binCount);
+    this.spanMinima = allocateChannels(SPAN_COUNT, binCount);
+    this.spanMeans = allocateChannels(SPAN_COUNT, binCount);
     this.reset();
   }
 
   /** Takes one frame's `binCount` powers and tells whether `power` changed. Digital silence teaches it nothing. */
   update(v: Vectors, power: Vector): boolean {
-    if (v.maximum(power) <= TINY) return false;
+    if (v.sum(power) <= TINY) return false;
+    const earlierBlocks = Math.floor(this.frameCount / this.framesPerBlock);
     const filled = (this.frameCount++ % this.framesPerBlock) + 1;
     const sum = filled === 1 ? power : v.add(v.load(this.blockSum), power);
     v.store(this.blockSum, sum);
-    const block = Math.floor((this.frameCount - 1) / this.framesPerBlock);
-    if (filled < this.framesPerBlock && block > 0) return false;
-    this.record(v, smooth(v, v.affine(sum, 1 / filled, TINY), this.blockTaps), block);
-    this.estimate(v, block + 1);
+    if (filled < this.framesPerBlock && earlierBlocks > 0) return false;
+    const block = smooth(v, v.affine(sum, 1 / filled, TINY), this.taps.block);
+    this.record(v, block, earlierBlocks);
+    this.estimate(v, block, earlierBlocks + 1);
     return true;
   }
 
   reset(): void {
     this.power.fill(TINY);
-    this.tones.fill(0);
+    this.backgroundTones.fill(0);
     this.frameCount = 0;
   }
 
-  private record(v: Vectors, mean: Vector, block: number): void {
-    const span = Math.floor(block / BLOCKS_PER_SPAN) % SPAN_COUNT;
-    const earlier = block % BLOCKS_PER_SPAN;
+  private record(v: Vectors, block: Vector, earlierBlocks: number): void {
+    const span = Math.floor(earlierBlocks / BLOCKS_PER_SPAN) % SPAN_COUNT;
+    const earlier = earlierBlocks % BLOCKS_PER_SPAN;
     const share = 1 / (earlier + 1);
-    v.store(this.minima[span], earlier ? v.min(v.load(this.minima[span]), mean) : mean);
-    v.store(this.means[span], earlier ? v.mix(v.load(this.means[span]), 1 - share, mean, share) : mean);
+    v.store(this.spanMinima[span], earlier ? v.min(v.load(this.spanMinima[span]), block) : block);
+    v.store(this.spanMeans[span], earlier ? v.mix(v.load(this.spanMeans[span]), 1 - share, block, share) : block);
   }
 
-  private estimate(v: Vectors, blockCount: number): void {
+  private estimate(v: Vectors, block: Vector, blockCount: number): void {
     const spanCount = Math.min(SPAN_COUNT, Math.ceil(blockCount / BLOCKS_PER_SPAN));
-    let minimum = v.load(this.minima[0]);
-    for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.load(this.minima[span]));
+    let minimum = v.load(this.spanMinima[0]);
+    for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.load(this.spanMinima[span]));
     const bias = Math.min(blockCount, SPAN_COUNT * BLOCKS_PER_SPAN) ** BIAS_EXPONENT;
-    const floor = v.affine(smooth(v, valleys(v, minimum, this.toneReach), this.floorTaps), 1.3 * bias, 0);
+    const followed = blockCount > 1 ? this.followQuiet(v, block, Math.max(1 / blockCount, QUIET_MEAN_RATE)) : block;
+    const quietMean = v.min(v.max(followed, v.affine(minimum, 1.3, 0)), v.affine(minimum, 1.7 * bias, 0));
+    v.store(this.quietMean, quietMean);
 
-    const isTone = v.greater(minimum, v.affine(floor, TONE_RATIO / bias, 0));
-    const tones = v.mul(isTone, v.affine(minimum, 1.5, 0));
-    const isBackground = this.hasForeground(v, spanCount, isTone, floor, v.sum(tones));
-    const background = isBackground ? tones : v.min(tones, v.load(this.tones));
-    v.store(this.tones, background);
-    v.store(this.power, v.max(floor, background));
+    const floor = smooth(v, valleys(v, minimum, this.toneReach), this.taps.valleys);
+    const isTone = v.greater(minimum, v.affine(floor, TONE_RATIO, 0));
+    let tones = v.mul(isTone, quietMean);
+    if (!this.hasForeground(v, spanCount, isTone, v.affine(floor, 2.6 * bias, 0), v.sum(tones))) {
+      tones = v.min(tones, v.load(this.backgroundTones));
+    }
+    v.store(this.backgroundTones, tones);
+    v.store(this.power, v.max(v.min(quietMean, v.affine(floor, TONE_RATIO * bias, 0)), tones));
   }
 
-  /** Whether sound has come and gone between the tones in several spans, which a click in a vowel does not do. */
-  private hasForeground(v: Vectors, spanCount: number, isTone: Vector, floor: Vector, tonePower: number): boolean {
+  /** Moves the quiet mean towards a block, and hardly at all in a band where the block is loud. */
+  private followQuiet(v: Vectors, block: Vector, rate: number): Vector {
+    const last = v.load(this.quietMean);
+    const ratio = v.clamp(v.div(block, last), 0, 4);
+    const inBand = smooth(v, ratio, this.taps.band);
+    const squared = v.mul(inBand, inBand);
+    const change = v.div(v.affine(ratio, rate, -rate), v.affine(v.mul(squared, squared), 1, 1));
+    return v.mul(last, v.affine(change, 1, 1));
+  }
+
+  /** Whether sound has risen above `noiseCeiling` between the tones in several spans, which a click in a vowel does not. */
+  private hasForeground(
+    v: Vectors,
+    spanCount: number,
+    isTone: Vector,
+    noiseCeiling: Vector,
+    tonePower: number,
+  ): boolean {
     const isBetween = v.affine(isTone, -1, 1);
-    const threshold = 2 * v.dot(isBetween, floor) + FOREGROUND_SHARE * tonePower;
+    const threshold = v.dot(isBetween, noiseCeiling) + FOREGROUND_SHARE * tonePower;
     let loudSpans = 0;
     for (let span = 0; span < spanCount; span++) {
-      if (v.dot(isBetween, v.load(this.means[span])) > threshold) loudSpans++;
+      if (v.dot(isBetween, v.load(this.spanMeans[span])) > threshold) loudSpans++;
     }
     return loudSpans > 2;
   }

@@ -5,43 +5,55 @@ import { NoiseFloor } from '../../noise/floor.js';
 
 const LEVEL_SMOOTHING_SECONDS = 0.1;
 const LEVEL_RELEASE_SECONDS = 4;
-/** Only power beyond this multiple of the noise counts towards the speech level. */
+/** Only power beyond this multiple of the noise, and above the rumble, counts towards the speech level. */
 const NOISE_MARGIN = 4;
 const RUMBLE_HZ = 80;
+/** A bin's noise is taken to be at least this share of the speech level. */
+const LEAST_NOISE_SHARE = 1e-6;
+/** A rise of the level by this factor is passed on without waiting for the noise to change. */
+const NOTABLE_RISE = 1.25;
 
 /** What a frame is judged against: the noise, and how loud the talker has lately been. */
 export class Background {
   readonly noise: NoiseFloor;
+  /** One over each bin's noise power. */
+  readonly inverseNoise: Float32Array;
   /** The summed power of the recent loud syllables. */
-  speechLevel = TINY;
-  /** Counts the changes of the noise, so that what is derived from it can be kept. */
+  speechLevel = 0;
+  /** Counts the changes of the above, so that what is derived from them can be kept. */
   revision = 0;
   private readonly weights: Float32Array;
   private readonly smoothing: number;
   private readonly release: number;
   private recentLevel = 0;
+  private peakLevel = 0;
 
   constructor(layout: StftLayout) {
     this.noise = new NoiseFloor(layout);
-    this.weights = new Float32Array(layout.binCount).map(
-      (_, bin) => 1 - 1 / (1 + ((bin * layout.binHz) / RUMBLE_HZ) ** 6),
-    );
+    this.inverseNoise = new Float32Array(layout.binCount);
+    this.weights = this.inverseNoise.map((_, bin) => 1 - 1 / (1 + ((bin * layout.binHz) / RUMBLE_HZ) ** 6));
     this.smoothing = smoothingFactor(LEVEL_SMOOTHING_SECONDS, layout.hopSeconds);
     this.release = smoothingFactor(LEVEL_RELEASE_SECONDS, layout.hopSeconds);
   }
 
   update(v: Vectors, power: Vector): void {
-    if (this.noise.update(v, power)) this.revision++;
-    const excess = v.clamp(v.mix(power, 1, v.load(this.noise.power), -NOISE_MARGIN), 0, Number.POSITIVE_INFINITY);
+    const hasChanged = this.noise.update(v, power);
+    const noise = v.load(this.noise.power);
+    const excess = v.clamp(v.mix(power, 1, noise, -NOISE_MARGIN), 0, Number.POSITIVE_INFINITY);
     const level = v.dot(excess, v.load(this.weights)) + TINY;
     this.recentLevel = level + this.smoothing * (this.recentLevel - level);
-    this.speechLevel = Math.max(this.recentLevel, this.release * this.speechLevel);
+    this.peakLevel = Math.max(this.recentLevel, this.release * this.peakLevel);
+    if (!hasChanged && this.peakLevel <= NOTABLE_RISE * this.speechLevel) return;
+    this.speechLevel = this.peakLevel;
+    const least = LEAST_NOISE_SHARE * this.speechLevel;
+    v.store(this.inverseNoise, v.div(v.fill(this.inverseNoise.length, 1), v.affine(noise, 1, least)));
+    this.revision++;
   }
 
   reset(): void {
     this.noise.reset();
-    this.speechLevel = TINY;
+    this.speechLevel = 0;
     this.recentLevel = 0;
-    this.revision++;
+    this.peakLevel = 0;
   }
 }

@@ -1,34 +1,38 @@
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import { CANDIDATE_COUNT, type PitchFrame } from '../track.js';
-import type { PitchGrid } from './grid.js';
+import { type PitchGrid, STEPS_PER_OCTAVE } from './grid.js';
 
 /** Steps to each side that lie within 10 % of a pitch. */
 const REACH = 4;
-const TAPER = Float32Array.of(0.1, 0.4, 0.7, 0.9, 1, 0.9, 0.7, 0.4, 0.1);
-/** Runners-up that are less likely than this, given a voice, are left out. */
+const TAPER = [0.1, 0.4, 0.7, 0.9, 1, 0.9, 0.7, 0.4, 0.1];
+/** Runners-up are sought until less than this share of the probability is left. */
 const LEAST_SHARE = 1e-3;
+
+/** The path is too sure of itself, since its frames overlap. With the root of its odds, it is right as often as it says. */
+const temper = Math.sqrt;
 
 /** Reads a frame's pitches off the probabilities of the grid's steps. */
 export class CandidatePicker {
-  /** The variance of the first candidate, in squared steps. */
+  /** The variance of the first candidate, as a squared share of it. */
   variance = 0;
   private readonly remaining: Float32Array;
+  private readonly taper = new Float32Array(TAPER);
 
   constructor(private readonly grid: PitchGrid) {
-    this.remaining = new Float32Array(grid.count + 2 * REACH);
+    this.remaining = new Float32Array(grid.usedCount + 2 * REACH);
   }
 
   /** `weights` are in proportion to each step's probability, and the frame is voiced with probability `voicing`. */
-  pick(v: Vectors, weights: Vector, voicing: number, frame: PitchFrame): void {
+  pick(v: Vectors, weights: Vector, voicing: number, { candidates, strengths }: PitchFrame): void {
     const { remaining } = this;
-    const total = v.sum(weights);
-    let padded = v.slice(weights, -REACH, remaining.length);
+    const taper = v.load(this.taper);
+    const padded = v.slice(v.affine(weights, 1 / v.sum(weights), 0), -REACH, remaining.length);
     v.store(remaining, padded);
-    frame.candidates.fill(0);
-    frame.strengths.fill(0);
-    for (let rank = 0, left = total; rank < CANDIDATE_COUNT && left > LEAST_SHARE * total; rank++) {
-      if (rank > 0) padded = v.load(remaining);
-      const peak = v.argmax(v.convolve(padded, v.load(TAPER)));
+    let left = 1;
+    let temperedSum = 0;
+    let count = 0;
+    for (; count < CANDIDATE_COUNT && left > LEAST_SHARE; count++) {
+      const peak = v.argmax(v.convolve(count === 0 ? padded : v.load(remaining), taper));
       let mass = 0;
       let moment = 0;
       let square = 0;
@@ -39,10 +43,16 @@ export class CandidatePicker {
         moment += weight * offset;
         square += weight * offset * offset;
       }
-      if (rank === 0) this.variance = square / mass - (moment / mass) ** 2;
-      frame.candidates[rank] = this.grid.hzAt(peak + moment / mass);
-      frame.strengths[rank] = (voicing * mass) / total;
+      if (count === 0) this.variance = (square / mass - (moment / mass) ** 2) * (Math.LN2 / STEPS_PER_OCTAVE) ** 2;
+      candidates[count] = this.grid.limit(this.grid.hzAt(peak + moment / mass));
+      strengths[count] = temper(mass);
+      temperedSum += strengths[count];
       left -= mass;
+    }
+    const scale = temper(voicing) / (temper(voicing) + temper(1 - voicing)) / (temperedSum + temper(Math.max(left, 0)));
+    for (let rank = 0; rank < CANDIDATE_COUNT; rank++) {
+      if (rank < count) strengths[rank] *= scale;
+      else candidates[rank] = strengths[rank] = 0;
     }
   }
 }

@@ -1,8 +1,12 @@
 import { type StftLayout, stftLayout } from '../../dsp/stft.js';
+import { makeWindow } from '../../dsp/windows.js';
 import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
 
 /** With 31 steps an octave, the first dozen harmonics all lie within a quarter of a step of the grid. */
 export const STEPS_PER_OCTAVE = 31;
+
+/** Above this, the resampler leaves little but aliases. */
+export const TOP_HZ = 3700;
 
 export const USUAL_WINDOW_SECONDS = 0.056;
 const MIN_PERIODS_PER_WINDOW = 2.8;
@@ -29,11 +33,23 @@ export class PitchGrid {
     return this.range.fmin * Math.exp((Math.LN2 * step) / STEPS_PER_OCTAVE);
   }
 
+  /** The nearest pitch inside the range. */
+  limit(hz: number): number {
+    return Math.max(this.range.fmin, Math.min(this.range.fmax, hz));
+  }
+
   stepOf(hz: number): number {
     return stepsIn(hz / this.range.fmin);
   }
 }
 
+/** What turns the middle of a frame under `window` into a frame under a Hann window of the given length. */
+export function narrowing(window: Float32Array, length: number): Float32Array {
+  const margin = (window.length - length) / 2;
+  return makeWindow('hann', length).map((value, index) => value && value / window[margin + index]);
+}
+
+/** The steps of the grid in a ratio of frequencies. */
 export function stepsIn(ratio: number): number {
   return STEPS_PER_OCTAVE * Math.log2(ratio);
 }

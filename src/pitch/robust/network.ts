@@ -1,15 +1,15 @@
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 
-/**
- * A small perceptron. Each layer has a row of weights for every input and then a row of biases. All layers but the last
- * are rectified, and the last has one unit.
- */
+/** A small perceptron. Each layer has a row of weights for every input, then a row of biases. All but the last are rectified. */
 export type Layers = readonly Float32Array[];
 
 /** Applies one perceptron to many columns of inputs at once. */
 export class Network {
   /** Where each layer finds its inputs. */
   readonly starts: Float32Array[];
+  /** The rows of inputs that each layer was last given. */
+  readonly activations: Vector[] = [];
+  private readonly outputCount: number;
 
   /** Input k of column i is element `inputStarts[k] + i`. The columns are a multiple of 8. */
   constructor(
@@ -22,29 +22,43 @@ export class Network {
       const unitCount = layers[layer].length / (this.starts[layer].length + 1);
       this.starts.push(new Float32Array(unitCount).map((_, unit) => unit * columnCount));
     }
+    this.outputCount = layers[layers.length - 1].length / (this.starts[layers.length - 1].length + 1);
   }
 
-  /** One output for each column. `activations` receives the rows of each rectified layer. */
-  apply(v: Vectors, inputs: Vector, activations?: Vector[]): Vector {
-    const last = this.layers.length - 1;
-    let rows = inputs;
+  /** A row for each unit of the last layer. */
+  apply(v: Vectors, inputs: Vector): Vector {
+    const { layers, starts, activations, columnCount } = this;
+    const last = layers.length - 1;
+    activations[0] = inputs;
     for (let layer = 0; layer < last; layer++) {
-      rows = v.rectifiedLayer(rows, v.load(this.starts[layer]), v.load(this.layers[layer]), this.columnCount);
-      activations?.push(rows);
+      activations[layer + 1] = v.rectifiedLayer(
+        activations[layer],
+        v.load(starts[layer]),
+        v.load(layers[layer]),
+        columnCount,
+      );
     }
-    const unitCount = this.starts[last].length;
-    const weights = v.slice(v.load(this.layers[last]), 0, unitCount);
-    return v.affine(v.matrixProduct(weights, rows, unitCount), 1, this.layers[last][unitCount]);
+    let outputs = this.outputRow(v, 0);
+    for (let unit = 1; unit < this.outputCount; unit++) outputs = v.concat(outputs, this.outputRow(v, unit));
+    return outputs;
+  }
+
+  private outputRow(v: Vectors, unit: number): Vector {
+    const last = this.layers.length - 1;
+    const inputCount = this.starts[last].length;
+    const weights = v.strided(v.load(this.layers[last]), unit, this.outputCount, inputCount);
+    const bias = this.layers[last][inputCount * this.outputCount + unit];
+    return v.affine(v.matrixProduct(weights, this.activations[last], inputCount), 1, bias);
   }
 }
 
-/** The output for a single column. */
-export function applyToOne(v: Vectors, layers: Layers, inputs: Vector): number {
+/** The outputs for a single column of inputs. */
+export function applyToOne(v: Vectors, layers: Layers, inputs: Vector): Vector {
   const one = v.fill(1, 1);
-  let row = v.concat(inputs, one);
-  for (let layer = 0; layer < layers.length - 1; layer++) {
-    const sums = v.matrixProduct(row, v.load(layers[layer]), v.length(row));
-    row = v.concat(v.clamp(sums, 0, Number.POSITIVE_INFINITY), one);
+  let row = inputs;
+  for (let layer = 0; layer < layers.length; layer++) {
+    if (layer > 0) row = v.clamp(row, 0, Number.POSITIVE_INFINITY);
+    row = v.matrixProduct(v.concat(row, one), v.load(layers[layer]), v.length(row) + 1);
   }
-  return v.dot(row, v.load(layers[layers.length - 1]));
+  return row;
 }

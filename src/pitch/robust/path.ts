@@ -1,78 +1,90 @@
 import type { Vector, Vectors } from '../../kernels/vectors.js';
-import { T } from './tune.js';
+import type { Evidence } from './evidence.js';
 
-/** A weight for each pitch while voiced, and for each pitch at which the voice rests while unvoiced. */
-export interface States {
-  voiced: Vector;
-  unvoiced: Vector;
-}
+/** The chance in each frame that voicing begins or ends. */
+const SWITCHING = 0.1;
+/** The chance in each unvoiced frame that the last pitch no longer matters. */
+const FORGETTING = 1e-3;
 
-/** Symmetric taps that sum to 1 and fall off exponentially, by e in every `scale` steps. */
-function spread(reach: number, scale: number): Float32Array {
-  const taps = new Float32Array(2 * reach + 1).map((_, index) =>
-    Math.exp(-(Math.abs((index - reach) / scale) ** T('shape', 1))),
-  );
-  const total = taps.reduce((sum, tap) => sum + tap);
-  return taps.map((tap) => tap / total);
+/** A pass's weights at one frame. */
+export interface SavedPass {
+  readonly voiced: Float32Array;
+  readonly unvoiced: Float32Array;
 }
 
 /**
- * A hidden Markov model of the voice. Its unvoiced states remember the pitch, so a syllable is expected to begin near
- * where the last one ended. Both passes sum over paths, which gives probabilities and runs on the vector kernels.
+ * One pass over a hidden Markov model of the voice. Its unvoiced states remember the pitch, so a syllable is expected to
+ * begin near where the last one ended. It sums over paths, which gives probabilities and runs on the vector kernels.
  */
-export class VoiceModel {
-  private readonly glide = spread(T('gr', 6), T('gs', 0.9));
-  private readonly drift = spread(T('dr', 4), T('ds', 1.2));
-  private readonly SWITCH = T('sw', 0.03);
-  private readonly JUMP = T('jump', 1e-4);
-  private readonly FORGET = T('forget', 3e-3);
+export class PathPass {
+  /** A weight for each pitch while voiced. */
+  voiced = 0 as Vector;
+  /** A weight for each pitch at which the voice rests while unvoiced. */
+  unvoiced = 0 as Vector;
+  private slowGlide = 0 as Vector;
+  private fastGlide = 0 as Vector;
+  private drift = 0 as Vector;
+  private readonly taps = { slowGlide: spread(7, 0.5), fastGlide: spread(7, 2.2), drift: spread(3, 1.3) };
 
-  constructor(private readonly count: number) {}
+  constructor(private readonly pitchCount: number) {}
 
-  /** No knowledge: what stands before the first frame and after the last. */
-  flat(v: Vectors, out: States): void {
-    out.voiced = out.unvoiced = v.fill(this.count, 0.5 / this.count);
+  /** Starts from saved weights, or else from no knowledge. The pass lasts until the next call of `vectors()`. */
+  start(v: Vectors, saved?: SavedPass): void {
+    this.voiced = saved ? v.load(saved.voiced) : v.fill(this.pitchCount, 1);
+    this.unvoiced = saved ? v.load(saved.unvoiced) : this.voiced;
+    this.slowGlide = v.load(this.taps.slowGlide);
+    this.fastGlide = v.load(this.taps.fastGlide);
+    this.drift = v.load(this.taps.drift);
   }
 
-  /** Carries the states on to the next frame, whose voiced states have the given `likelihood` against the unvoiced. */
-  forward(v: Vectors, states: States, likelihood: Vector): void {
-    this.switchVoicing(v, states);
-    this.move(v, states);
-    states.voiced = v.mul(states.voiced, likelihood);
+  save(v: Vectors, saved: SavedPass): void {
+    v.store(saved.voiced, this.voiced);
+    v.store(saved.unvoiced, this.unvoiced);
   }
 
-  /** Carries the states back to the frame before the one that has this `likelihood`. */
-  backward(v: Vectors, states: States, likelihood: Vector): void {
-    states.voiced = v.mul(states.voiced, likelihood);
-    this.move(v, states);
-    this.switchVoicing(v, states);
+  /** Steps on to the frame that has this evidence. */
+  forward(v: Vectors, evidence: Evidence): void {
+    this.switchVoicing(v);
+    this.move(v, evidence);
+    this.voiced = v.mul(this.voiced, v.load(evidence.likelihood));
   }
 
-  private switchVoicing(v: Vectors, states: States): void {
-    const { voiced, unvoiced } = states;
-    const { SWITCH } = this;
-    states.voiced = v.mix(voiced, 1 - SWITCH, unvoiced, SWITCH);
-    states.unvoiced = v.mix(voiced, SWITCH, unvoiced, 1 - SWITCH);
+  /** Steps back from the frame that has this evidence. */
+  backward(v: Vectors, evidence: Evidence): void {
+    this.voiced = v.mul(this.voiced, v.load(evidence.likelihood));
+    this.move(v, evidence);
+    this.switchVoicing(v);
   }
 
-  /** Also scales the states to sum to about 1. */
-  private move(v: Vectors, states: States): void {
-    const voicedSum = v.sum(states.voiced);
-    const unvoicedSum = v.sum(states.unvoiced);
+  private switchVoicing(v: Vectors): void {
+    const { voiced, unvoiced } = this;
+    this.voiced = v.mix(voiced, 1 - SWITCHING, unvoiced, SWITCHING);
+    this.unvoiced = v.mix(voiced, SWITCHING, unvoiced, 1 - SWITCHING);
+  }
+
+  /** Also scales the weights to sum to 1. */
+  private move(v: Vectors, { agility, leaping }: Evidence): void {
+    const voicedSum = v.sum(this.voiced);
+    const unvoicedSum = v.sum(this.unvoiced);
     const scale = 1 / (voicedSum + unvoicedSum);
-    states.voiced = v.affine(
-      this.blur(v, states.voiced, this.glide),
-      scale,
-      (this.JUMP * scale * voicedSum) / this.count,
-    );
-    states.unvoiced = v.affine(
-      this.blur(v, states.unvoiced, this.drift),
-      scale,
-      (this.FORGET * scale * unvoicedSum) / this.count,
+    const evenly = scale / this.pitchCount;
+    const glide = v.mix(this.slowGlide, 1 - agility, this.fastGlide, agility);
+    this.voiced = v.affine(blur(v, this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
+    this.unvoiced = v.affine(
+      blur(v, this.unvoiced, this.drift),
+      scale * (1 - FORGETTING),
+      evenly * FORGETTING * unvoicedSum,
     );
   }
+}
 
-  private blur(v: Vectors, x: Vector, taps: Float32Array): Vector {
-    return v.convolve(v.extend(x, taps.length >> 1), v.load(taps));
-  }
+function blur(v: Vectors, weights: Vector, taps: Vector): Vector {
+  return v.convolve(v.extend(weights, v.length(taps) >> 1), taps);
+}
+
+/** Symmetric taps that sum to 1 and fall by e in every `scale` steps. */
+function spread(reach: number, scale: number): Float32Array {
+  const taps = new Float32Array(2 * reach + 1).map((_, index) => Math.exp(-Math.abs(index - reach) / scale));
+  const total = taps.reduce((sum, tap) => sum + tap);
+  return taps.map((tap) => tap / total);
 }

@@ -1,68 +1,80 @@
 import type { StftLayout } from '../../dsp/stft.js';
-import { makeWindow } from '../../dsp/windows.js';
 import { TINY, type Vectors } from '../../kernels/vectors.js';
-import { T } from './tune.js';
+import { narrowing, TOP_HZ } from './grid.js';
 
+const PERIODS_PER_WINDOW = 4;
+const SHORTEST_WINDOW_SECONDS = 0.04;
 const LENGTH_STEP = 16;
+const HARMONIC_COUNT = 8;
+/** A harmonic this far under the strongest is half hidden by leakage and jitter. */
+const MASKING_SHARE = 0.003;
+/** Variances as squared shares of the pitch: of even the clearest harmonic, and of even the surest path. */
+const LEAST_HARMONIC_VARIANCE = 0.01 ** 2;
+const LEAST_PATH_VARIANCE = 0.01 ** 2;
+/** The share of the path's variance that is believed, and the squared deviations at which a peak counts half. */
+const PATH_VARIANCE_WEIGHT = 0.7;
+const OUTLIER_SURPRISE = 10;
 
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
-  /** By length in steps: what turns the frame's own window into a shorter one. */
+  /** By length in steps, made when first needed. */
   private readonly windows: Float32Array[] = [];
   private readonly power: Float32Array;
-  private readonly PERIODS = T('periods', 4);
-  private readonly MIN = T('minlen', 240);
-  private readonly HARMONICS = T('harm', 10);
-  private readonly NOISE = T('fnoise', 0.3);
-  private readonly FLOOR = T('ffloor', 0.01);
-  private readonly PRIOR = T('prior', 1);
-  private readonly REL = T('frel', 0.003);
 
-  constructor(private readonly layout: StftLayout) {
+  /** `noise` is the noise power in each bin, which its owner keeps up to date. */
+  constructor(
+    private readonly layout: StftLayout,
+    private readonly noise: Float32Array,
+  ) {
     this.power = new Float32Array(layout.binCount);
   }
 
-  /** `variance` is that of `hz`, as a squared share of it. */
-  refine(v: Vectors, samples: Float32Array, noise: Float32Array, hz: number, variance: number): number {
-    const { power, layout } = this;
+  /**
+   * Corrects `hz`, whose `variance` is a squared share of it, by one harmonic after another, each as far as it is clear.
+   * The low ones lead the way to the high ones, which are more exact.
+   */
+  refine(v: Vectors, samples: Float32Array, hz: number, variance: number): number {
+    const { power, noise, layout } = this;
     const window = this.windowFor(hz);
     const middle = v.slice(v.load(samples), (layout.window.length - window.length) / 2, window.length);
     const spectrum = v.power(v.fft(v.mul(middle, v.load(window)), layout.fftSize), layout.fftSize);
     v.store(power, spectrum);
-    const masking = this.REL * v.maximum(spectrum) + TINY;
+    const masking = MASKING_SHARE * v.maximum(spectrum) + TINY;
     const resolution = layout.fftSize / window.length;
     let bins = hz / layout.binHz;
-    let weightSum = 1 / (this.PRIOR * (variance + 1e-4));
-    for (let harmonic = 1; harmonic <= this.HARMONICS && harmonic * bins < 0.85 * power.length; harmonic++) {
-      let bin = Math.round(harmonic * bins);
-      if (power[bin + 1] > power[bin]) bin++;
-      else if (power[bin - 1] > power[bin]) bin--;
-      const top = power[bin];
-      if (!(top > power[bin - 1] && top >= power[bin + 1])) continue;
-      const below = Math.log(power[bin - 1] / top + TINY);
-      const above = Math.log(power[bin + 1] / top + TINY);
-      const peak = (bin + (0.5 * (below - above)) / (below + above)) / harmonic;
-      const noiseShare = (noise[bin] / resolution + masking) / top;
-      const weight = 1 / (this.NOISE * noiseShare * (resolution / bin) ** 2 + this.FLOOR ** 2);
-      const surprise = (peak / bins - 1) ** 2 / (1 / weight + 1 / weightSum);
-      const trusted = weight / (1 + T('rob', 0.1) * surprise);
-      weightSum += trusted;
-      bins += ((peak - bins) * trusted) / weightSum;
+    let weightSum = 1 / (PATH_VARIANCE_WEIGHT * (variance + LEAST_PATH_VARIANCE));
+    for (let harmonic = 1; harmonic <= HARMONIC_COUNT && harmonic * bins * layout.binHz < TOP_HZ; harmonic++) {
+      const bin = peakNear(power, Math.round(harmonic * bins));
+      if (bin < 0) continue;
+      const estimate = (bin + peakOffset(power, bin)) / harmonic;
+      const noiseShare = (noise[bin] / resolution + masking) / power[bin];
+      const harmonicVariance = noiseShare * (resolution / bin) ** 2 + LEAST_HARMONIC_VARIANCE;
+      const surprise = (estimate / bins - 1) ** 2 / (harmonicVariance + 1 / weightSum);
+      const weight = 1 / (harmonicVariance * (1 + surprise / OUTLIER_SURPRISE));
+      weightSum += weight;
+      bins += ((estimate - bins) * weight) / weightSum;
     }
     return bins * layout.binHz;
   }
 
   private windowFor(hz: number): Float32Array {
     const { window, sampleRate } = this.layout;
-    const wanted = Math.max(this.MIN, (this.PERIODS * sampleRate) / hz);
+    const wanted = sampleRate * Math.max(SHORTEST_WINDOW_SECONDS, PERIODS_PER_WINDOW / hz);
     const steps = Math.floor(Math.min(wanted, window.length) / LENGTH_STEP);
     this.windows[steps] ??= narrowing(window, steps * LENGTH_STEP);
     return this.windows[steps];
   }
 }
 
-/** What turns the middle of a frame under `window` into a frame under a Hann window of the given length. */
-export function narrowing(window: Float32Array, length: number): Float32Array {
-  const margin = (window.length - length) / 2;
-  return makeWindow('hann', length).map((value, index) => value && value / window[margin + index]);
+/** The local maximum at or beside a bin, or −1. */
+function peakNear(power: Float32Array, bin: number): number {
+  const peak = power[bin + 1] > power[bin] ? bin + 1 : power[bin - 1] > power[bin] ? bin - 1 : bin;
+  return power[peak] > power[peak - 1] && power[peak] >= power[peak + 1] ? peak : -1;
+}
+
+/** From a peak's bin to the top of a parabola through the logs of its power and its neighbours'. */
+function peakOffset(power: Float32Array, bin: number): number {
+  const below = Math.log(power[bin - 1] / power[bin] + TINY);
+  const above = Math.log(power[bin + 1] / power[bin] + TINY);
+  return (0.5 * (below - above)) / (below + above);
 }

@@ -1,0 +1,50 @@
+import type { StftLayout } from '../../dsp/stft.js';
+import type { Vector, Vectors } from '../../kernels/vectors.js';
+import type { Background } from './background.js';
+import { TOP_HZ } from './grid.js';
+
+const EDGES_HZ = [60, 350, 900, 2000, TOP_HZ];
+export const BAND_COUNT = EDGES_HZ.length - 1;
+
+/** How loud the middle of a frame is in a few broad bands. */
+export class BandLevels {
+  /** For each band the log of its power against the noise, then for each against the talker's level. */
+  readonly levels = new Float32Array(2 * BAND_COUNT);
+  /** The log of all bands' power against the talker's level. */
+  overall = 0;
+  /** How far the talker's loud syllables lie above the noise. */
+  headroomDb = 0;
+  private readonly edges: number[];
+  private readonly noise = new Float64Array(BAND_COUNT);
+  private speechLevel = 0;
+
+  constructor({ binHz }: StftLayout) {
+    this.edges = EDGES_HZ.map((hz) => Math.floor(hz / (2 * binHz)));
+  }
+
+  setBackground(v: Vectors, background: Background): void {
+    const noise = v.load(background.noise.power);
+    let total = 0;
+    for (let band = 0; band < BAND_COUNT; band++) {
+      const power = v.sum(v.slice(noise, 2 * this.edges[band], 2 * (this.edges[band + 1] - this.edges[band])));
+      this.noise[band] = power + 3e-5 * background.speechLevel;
+      total += power;
+    }
+    this.speechLevel = background.speechLevel + total;
+    this.headroomDb = 10 * Math.log10(this.speechLevel / total);
+  }
+
+  /** `briefPower` has bins twice as wide as the layout's. */
+  measure(v: Vectors, briefPower: Vector): void {
+    const { edges, levels, speechLevel } = this;
+    let total = 0;
+    for (let band = 0; band < BAND_COUNT; band++) {
+      const power = 2 * v.sum(v.slice(briefPower, edges[band], edges[band + 1] - edges[band]));
+      levels[band] = 0.1 + power / this.noise[band];
+      levels[BAND_COUNT + band] = 1e-5 + power / speechLevel;
+      total += power;
+    }
+    v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
+    this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);
+  }
+}

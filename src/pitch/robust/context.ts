@@ -1,0 +1,59 @@
+import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { BAND_COUNT } from './bands.js';
+import type { Features } from './features.js';
+import type { Network } from './network.js';
+
+/** The units of the pitch network's last rectified layer. */
+export const TRAIT_COUNT = 8;
+const SUMMARY_LENGTH = 2 * BAND_COUNT + 4;
+const SUMMARY_COUNT = 7;
+
+/** The frame network's input: how loud each band has lately been, and how clear, sharp and steady the pitch. */
+export class Context {
+  static readonly inputCount = SUMMARY_COUNT * SUMMARY_LENGTH + TRAIT_COUNT;
+  /** The frames' summaries, oldest first, then what the pitch network saw at the newest frame's best pitch. */
+  readonly inputs = new Float32Array(Context.inputCount);
+  private readonly traits = this.inputs.subarray(SUMMARY_COUNT * SUMMARY_LENGTH);
+  private lastPeak = -1;
+
+  constructor(
+    private readonly network: Network,
+    private readonly pitchCount: number,
+  ) {}
+
+  /** Runs the pitch network on the next frame, and returns each pitch's score less the highest. */
+  add(v: Vectors, { views, bands }: Features): Vector {
+    const { inputs, network } = this;
+    const logOdds = v.slice(network.apply(v, views), 0, this.pitchCount);
+    const peak = v.argmax(logOdds);
+    const highest = v.at(logOdds, peak);
+    const scores = v.clamp(v.affine(logOdds, 1, -highest), -30, 0);
+    const odds = v.exp(scores);
+    const total = v.sum(odds);
+    const start = (SUMMARY_COUNT - 1) * SUMMARY_LENGTH;
+    this.repeat();
+    inputs[start] = Math.asinh(0.3 * (highest + Math.log(total)));
+    inputs[start + 1] = (2 * v.sum(v.slice(odds, peak - 2, 5))) / total - 1;
+    inputs[start + 2] = 2 / total - 0.5;
+    inputs[start + 3] = Math.min(Math.abs(peak - this.lastPeak), 6) / 4 - 0.75;
+    inputs.set(bands.levels, start + 4);
+    v.store(
+      this.traits,
+      v.strided(network.activations[network.layers.length - 1], peak, network.columnCount, TRAIT_COUNT),
+    );
+    // Before the stream stand frames like its first.
+    if (this.lastPeak < 0)
+      for (let at = 0; at < start; at += SUMMARY_LENGTH) inputs.copyWithin(at, start, start + SUMMARY_LENGTH);
+    this.lastPeak = peak;
+    return scores;
+  }
+
+  /** Moves on by a frame like the last. */
+  repeat(): void {
+    this.inputs.copyWithin(0, SUMMARY_LENGTH, SUMMARY_COUNT * SUMMARY_LENGTH);
+  }
+
+  reset(): void {
+    this.lastPeak = -1;
+  }
+}

@@ -1,0 +1,75 @@
+import { Random } from '../src/dsp/random.js';
+import type { Vector, Vectors } from '../src/kernels/vectors.js';
+import { Context } from '../src/pitch/robust/context.js';
+import { VERDICT_LENGTH } from '../src/pitch/robust/evidence.js';
+import { type Layers, Network } from '../src/pitch/robust/network.js';
+import { describe, type Label, USUAL_GRID, VIEW_STARTS } from './describe.js';
+import { pick } from './draws.js';
+import { Learner } from './learner.js';
+import type { Take } from './takes.js';
+
+const BATCH = 256;
+const HIDDEN_UNITS = [16, 16];
+const PEAK_RATE = 0.005;
+/** Steps of the grid from one frame to the next, beyond which the pitch is agile or has leapt. */
+const AGILE_STEPS = 1;
+const LEAP_STEPS = 4;
+
+interface Example {
+  inputs: Float32Array;
+  /** For each output 1, 0, or undefined where the question does not arise. */
+  answers: (number | undefined)[];
+}
+
+/** Fits the log odds that a frame is voiced, and that its pitch has moved quickly or leapt, by cross entropy. */
+export function fitFrameNetwork(takes: readonly Take[], pitchLayers: Layers, batchCount: number): Layers {
+  const random = new Random(2);
+  const pitchNetwork = new Network(pitchLayers, VIEW_STARTS, USUAL_GRID.count);
+  const examples = takes.flatMap((take) => examplesOf(take, pitchNetwork));
+  const inputs = new Float32Array(Context.inputCount * BATCH);
+  const answers = new Float32Array(VERDICT_LENGTH * BATCH);
+  const isAsked = answers.slice();
+
+  function drawBatch(): Float32Array {
+    for (let column = 0; column < BATCH; column++) {
+      const example = pick(random, examples);
+      for (let row = 0; row < Context.inputCount; row++) inputs[row * BATCH + column] = example.inputs[row];
+      for (let row = 0; row < VERDICT_LENGTH; row++) {
+        answers[row * BATCH + column] = example.answers[row] ?? 0;
+        isAsked[row * BATCH + column] = Number(example.answers[row] !== undefined);
+      }
+    }
+    return inputs;
+  }
+
+  function slopeOfLoss(v: Vectors, logOdds: Vector): Vector {
+    const odds = v.exp(v.clamp(logOdds, -20, 20));
+    return v.mul(v.sub(v.div(odds, v.affine(odds, 1, 1)), v.load(answers)), v.load(isAsked));
+  }
+
+  const starts = new Float32Array(Context.inputCount).map((_, row) => row * BATCH);
+  const learner = new Learner(random, starts, [...HIDDEN_UNITS, VERDICT_LENGTH], BATCH);
+  learner.whiten(drawBatch);
+  for (let batch = 1; batch <= batchCount; batch++) {
+    learner.accumulate(drawBatch(), slopeOfLoss);
+    learner.step(PEAK_RATE, batch / batchCount);
+  }
+  return learner.network.layers;
+}
+
+function examplesOf(take: Take, pitchNetwork: Network): Example[] {
+  const context = new Context(pitchNetwork, USUAL_GRID.usedCount);
+  const examples: Example[] = [];
+  let last: Label = 'unvoiced';
+  describe(take, (v, features, label) => {
+    context.add(v, features);
+    const answers = [label === 'outside' ? undefined : Number(label !== 'unvoiced')];
+    if (typeof label === 'number' && typeof last === 'number') {
+      const steps = Math.abs(label - last);
+      answers.push(Number(steps > AGILE_STEPS), Number(steps > LEAP_STEPS));
+    }
+    examples.push({ inputs: context.inputs.slice(), answers });
+    last = label;
+  });
+  return examples;
+}

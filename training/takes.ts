@@ -1,0 +1,115 @@
+import { Random } from '../src/dsp/random.js';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../src/pitch/track.js';
+import {
+  addAt,
+  babble,
+  bandLimit,
+  clatter,
+  colour,
+  hum,
+  modulate,
+  restlessNoise,
+  reverberate,
+  rms,
+  rumble,
+  steadyNoise,
+} from './acoustics.js';
+import { chance, decibels, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
+import { CONTROL_RATE, singing, talking } from './gestures.js';
+import { play, speak, type Voice } from './voice.js';
+
+/** A synthetic recording, how it is to be tracked, and its true pitch in each frame (0 where unvoiced). */
+export interface Take {
+  samples: Float32Array;
+  f0: Float32Array;
+  range: PitchRange;
+  live: boolean;
+}
+
+const CROWD_SIZE = 120;
+export const USUAL_RANGE = { fmin: 60, fmax: 600 };
+const OTHER_RANGES = [
+  { fmin: 30, fmax: 300 },
+  { fmin: 45, fmax: 450 },
+  { fmin: 120, fmax: 1200 },
+  { fmin: 200, fmax: 2000 },
+];
+/** A frame's pitch is the mean over this many control steps to each side. */
+const LABEL_REACH = 10;
+
+/** The same seed gives the same takes. */
+export function makeTakes(seed: number, count: number): Take[] {
+  const seeds = new Random(seed);
+  const crowd = Array.from({ length: CROWD_SIZE }, () => {
+    const random = seeds.fork();
+    const { samples } = speak(talking(random, logUniform(random, 85, 260)), random);
+    const level = rms(samples);
+    return samples.map((value) => value / level);
+  });
+  return Array.from({ length: count }, () => take(seeds.fork(), crowd));
+}
+
+function take(random: Random, crowd: readonly Float32Array[]): Take {
+  const range = chance(random, 0.9) ? USUAL_RANGE : pick(random, OTHER_RANGES);
+  const live = chance(random, 0.35);
+  if (chance(random, 0.025)) {
+    const samples = chance(random, 0.5) ? lowHum(random, range) : steadyNoise(random);
+    return { samples: record(random, samples), f0: new Float32Array(SECONDS / PITCH_HOP_SECONDS), range, live };
+  }
+  const { samples, f0 } = voice(random, range);
+  colour(random, samples, random.uniform(-2, 2), random.uniform(0, 3.5));
+  if (chance(random, 0.2)) modulate(random, samples, 5, 2);
+  if (chance(random, 0.55)) reverberate(random, samples, random.uniform(-18, 5));
+  const level = rms(samples);
+  addAt(samples, steadyNoise(random), level * decibels(random.uniform(-60, -25)));
+  if (chance(random, 0.75)) addNoise(random, samples, level, crowd);
+  if (chance(random, 0.15)) {
+    const baseHz = pick(random, [50, 60, 100, 120, logUniform(random, 40, 900)]);
+    addAt(samples, hum(random, baseHz, logUniform(random, 1, 16)), level * decibels(random.uniform(-35, -3)));
+  }
+  return { samples: record(random, samples), f0: framePitch(f0), range, live };
+}
+
+function voice(random: Random, { fmin, fmax }: PitchRange): Voice {
+  const kind = random.uniform();
+  if (kind < 0.86) return speak(talking(random, logUniform(random, 1.2 * fmin, 0.6 * fmax)), random);
+  const gestures = singing(random, logUniform(random, 1.1 * fmin, fmax));
+  return kind < 0.94 ? speak(gestures, random) : play(gestures, random);
+}
+
+function addNoise(random: Random, samples: Float32Array, level: number, crowd: readonly Float32Array[]): void {
+  const [noise, lowestSnrDb] = pick<() => [Float32Array, number]>(random, [
+    () => [steadyNoise(random), -9],
+    () => [steadyNoise(random), -9],
+    () => [rumble(random), -22],
+    () => [restlessNoise(random), -6],
+    () => [clatter(random), -5],
+    () => [babble(random, crowd), -1],
+    () => [babble(random, crowd), -1],
+  ])();
+
+  addAt(samples, noise, level * decibels(-lowestSnrDb - 28 * random.uniform() ** 1.5));
+}
+
+/** Hum or an offset below the range, which must not pass for a voice. */
+function lowHum(random: Random, { fmin }: PitchRange): Float32Array {
+  const samples = chance(random, 0.3)
+    ? new Float32Array(SAMPLE_COUNT).fill(1)
+    : hum(random, fmin * random.uniform(0.6, 0.88), logUniform(random, 1, 4));
+  addAt(samples, steadyNoise(random), rms(samples) * decibels(random.uniform(-60, -15)));
+  return samples;
+}
+
+/** What microphones, telephones and resamplers cut off. */
+function record(random: Random, samples: Float32Array): Float32Array {
+  const lowHz = chance(random, 0.25) ? logUniform(random, 50, 350) : logUniform(random, 0.5, 50);
+  return bandLimit(samples, lowHz, random.uniform(1, 4), random.uniform(0.36, 0.5) * RATE);
+}
+
+function framePitch(f0: Float32Array): Float32Array {
+  return new Float32Array(SECONDS / PITCH_HOP_SECONDS).map((_, frame) => {
+    const centre = Math.round(frame * PITCH_HOP_SECONDS * CONTROL_RATE);
+    const voiced = f0.subarray(Math.max(0, centre - LABEL_REACH), centre + LABEL_REACH).filter((hz) => hz > 0);
+    return f0[centre] > 0 ? voiced.reduce((sum, hz) => sum + hz) / voiced.length : 0;
+  });
+}
