@@ -84,7 +84,7 @@ function describe({ ambiguity, mirror, ...direction }: FoundDirection): string {
     Object.entries({ azimuth: azimuthDeg, elevation: elevationDeg })
       .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${rounded('Deg', value)}°`))
       .join(', ');
-  if (!mirror) return `${angles(direction)}\n`;
+  if (!mirror || angles(mirror) === angles(direction)) return `${angles(direction)}\n`;
   const doubt =
     ambiguity === 'cone'
       ? `The microphones lie on a line, so every direction at this angle to it fits as well, such as the mirror image at ${angles(mirror)}.`

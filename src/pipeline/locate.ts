@@ -46,7 +46,7 @@ export class Locator {
     const { indices, array } = chooseChannels(options, options);
     if (!array) throw new TypeError("Finding a direction needs the microphones' positions; give the array.");
     const format = { sampleRate, channelCount: indices.length };
-    const layout = directionLayout();
+    const layout = directionLayout(sampleRate);
     this.finder = new DirectionFinder(
       { layout, array, method },
       sink((frame) => this.onDirection?.(frame)),

@@ -39,7 +39,7 @@ export class GeometryCheck implements Stage<Block> {
   ) {
     const { sampleRate, array } = options;
     if (!givesDirection(array)) return;
-    const layout = directionLayout();
+    const layout = directionLayout(sampleRate);
     const aperture = chooseAperture(array, layout);
     const evidence = new Evidence(layout, aperture, 'talker');
     const listen = (spectra: Spectra) => {

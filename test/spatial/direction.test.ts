@@ -9,7 +9,7 @@ import { directionFrames, directionLayout } from '../../src/spatial/direction/fr
 import { describeContract } from '../support/contract.js';
 
 const RATE = 16_000;
-const layout = directionLayout();
+const layout = directionLayout(RATE);
 const ring = namedArray('ring:6x0.05');
 const faint = [{ field: 'sensor', snrDb: 25 }];
 const scene = (array, direction, more = {}) =>

@@ -13,7 +13,7 @@ export const DIRECTION_METHODS = ['talker', 'srp-phat', 'music'] as const;
 export type DirectionMethodName = (typeof DIRECTION_METHODS)[number];
 
 /** Frames are worked on in batches of about this length, which share one factorisation. */
-const BATCH_SECONDS = 0.125;
+const BATCH_SECONDS = 0.25;
 const RECENT_SECONDS = 0.4;
 /** The whole stream's evidence is a sum over segments, so that a loud or a long stretch does not drown the others. */
 const SEGMENT_SECONDS = 4;

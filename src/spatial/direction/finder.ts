@@ -22,8 +22,7 @@ export interface DirectionFrame extends FoundDirection {
   isHeld: boolean;
 }
 
-const BATCHES_PER_DIRECTION = 2;
-/** A vote for every half second, which is all that is worked out when nobody follows. */
+/** A vote for every second, which is all that is worked out when nobody follows. */
 const BATCHES_PER_VOTE = 4;
 /** A direction is taken if its strength is this share of the greatest lately, which fades with this time constant. */
 const HOLD = { share: 0.2, seconds: 10 };
@@ -56,7 +55,8 @@ export class DirectionFinder implements Stage<Spectra> {
   push(spectra: Spectra): void {
     // The search waits for the frame after its batch, so that no frame pays for both.
     if (this.isDue) this.follow();
-    if (this.evidence.add(spectra)) this.isDue = ++this.batchCount % BATCHES_PER_DIRECTION === 0;
+    this.isDue = this.evidence.add(spectra);
+    if (this.isDue) this.batchCount++;
     this.frameCount++;
   }
 

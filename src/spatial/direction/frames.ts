@@ -3,11 +3,14 @@ import { Resampler } from '../../dsp/resampler.js';
 import type { Stage } from '../../dsp/stage.js';
 import { type Spectra, Stft, type StftLayout, stftLayout } from '../../dsp/stft.js';
 
-const RESAMPLER_REACH = 8;
+/** Up to this rate, transforming the whole band costs less than resampling it. */
+const MAX_DIRECT_RATE = 16_000;
+const RESAMPLER_REACH = 6;
 
-/** The frames that suit direction finding best. The finder works on any others too. */
-export function directionLayout(): StftLayout {
-  return stftLayout({ sampleRate: 8000, frameSeconds: 0.032, hopSeconds: 0.016, window: 'hann' });
+/** The frames for finding a direction; a longer hop costs accuracy in noise. The finder works on any others too. */
+export function directionLayout(inputRate: number): StftLayout {
+  const sampleRate = inputRate > MAX_DIRECT_RATE ? 8000 : inputRate;
+  return stftLayout({ sampleRate, frameSeconds: 0.032, hopSeconds: 0.024, window: 'root-hann' });
 }
 
 /** Turns a stream's blocks into the frames of a layout. */

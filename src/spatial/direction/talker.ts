@@ -7,6 +7,8 @@ import { type DirectionMethod, eraseMicrophone, normalised, phasesOf, principalV
 const BACKGROUND_SECONDS = 8;
 /** Raises the background's diagonal, so that the microphones' own faint noise is not whitened into evidence. */
 const LOADING = 0.01;
+/** The background changes slowly, so its dimensions are counted only this often once it has settled. */
+const DIMENSIONS_SECONDS = 1;
 const NOVELTY_SECONDS = 0.023;
 /** Only what rises above the echo of the last peak counts, for that is the direct sound. This is how the echo fades. */
 const ECHO_SECONDS = 0.1;
@@ -36,6 +38,9 @@ export class TalkerMethod implements DirectionMethod {
   private readonly echo: Float32Array;
   /** Speech has more of its power at low frequencies than clatter has. */
   private readonly speechWeights: Float32Array;
+  /** The mean whitened power of each bin: the microphones, less the dimensions that the loading covers. */
+  private readonly dimensions: Float32Array;
+  private dimensionsDue = 0;
   private frameCount = 0;
 
   constructor(
@@ -47,6 +52,7 @@ export class TalkerMethod implements DirectionMethod {
     this.speechWeights = Float32Array.from({ length: aperture.width }, (_, bin) =>
       Math.sqrt(aperture.firstBin / (aperture.firstBin + bin)),
     );
+    this.dimensions = new Float32Array(aperture.width);
     this.echo = new Float32Array(aperture.width);
     this.novelty = new Float32Array(aperture.width).fill(1);
   }
@@ -60,7 +66,11 @@ export class TalkerMethod implements DirectionMethod {
     const background = this.learnBackground(v, frames, count);
     const factor = this.factorise(v, background);
     const solved = v.choleskySolve(factor, frames, size, width);
-    const dimensions = v.clamp(this.trace(v, v.choleskySolve(factor, background, size, width)), 0.5, size);
+    if (this.frameCount >= this.dimensionsDue) {
+      v.store(this.dimensions, v.clamp(this.trace(v, v.choleskySolve(factor, background, size, width)), 0.5, size));
+      this.dimensionsDue = this.frameCount + Math.min(this.frameCount / 2, DIMENSIONS_SECONDS / this.hopSeconds);
+    }
+    const dimensions = v.load(this.dimensions);
     const weights = v.allocate(count * width);
     for (let frame = 0; frame < count; frame++) {
       const [given, whitened] = [v.slice(frames, frame * column, column), v.slice(solved, frame * column, column)];
@@ -91,12 +101,14 @@ export class TalkerMethod implements DirectionMethod {
 
   erase(microphone: number): void {
     eraseMicrophone(this.background, microphone, this.aperture);
+    this.dimensionsDue = 0;
   }
 
   reset(): void {
     this.background.fill(0);
     this.novelty.fill(1);
     this.echo.fill(0);
+    this.dimensionsDue = 0;
     this.frameCount = 0;
   }
 

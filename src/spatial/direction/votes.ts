@@ -5,7 +5,7 @@ import type { FoundDirection } from './scanner.js';
 const REACH = 0.2;
 const MAX_SOURCES = 16;
 /** A source overrules the pooled direction with this many times its support, from at least so many votes. */
-const MAJORITY = { factor: 2, votes: 3 };
+const MAJORITY = { factor: 2, votes: 2 };
 
 interface Source {
   /** Its strongest moment. */

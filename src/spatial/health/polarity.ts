@@ -16,7 +16,7 @@ const DOMINANCE = 1.5;
 const DEVIATIONS = 5;
 const VERDICTS_TO_FLIP = 2;
 /** A flipped channel is silent this long first, so that later stages forget what they have learnt of it. */
-const GAP_CELLS = Math.round(0.35 / CELL_SECONDS);
+const GAP_CELLS = Math.round(0.6 / CELL_SECONDS);
 /** Sound reaches two microphones in phase at the lowest frequencies, whatever its direction. */
 const BAND = { lowHz: 100, highHz: 3700 };
 
