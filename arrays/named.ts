@@ -2,8 +2,22 @@ import { customArray, type LengthUnit, type MicrophoneArray } from './array.js';
 import presets from './presets.json' with { type: 'json' };
 import { gridArray, linearArray, ringArray, spiralArray } from './shapes.js';
 
+// Spelt out, because a type taken from the JSON would carry that file into the declarations.
 /** A device whose geometry and channel map are built in. */
-export type PresetName = keyof typeof presets;
+export type PresetName =
+  | 'respeaker-usb'
+  | 'respeaker-xvf3800'
+  | 'respeaker-2'
+  | 'respeaker-4'
+  | 'respeaker-6'
+  | 'uma-8'
+  | 'uma-16'
+  | 'matrix-voice'
+  | 'matrix-creator'
+  | 'ps3-eye'
+  | 'kinect-v1'
+  | 'ami'
+  | 'thesis';
 
 /** The devices that `presetArray` knows. */
 export const PRESET_NAMES = /* @__PURE__ */ Object.keys(presets) as readonly PresetName[];

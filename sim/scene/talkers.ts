@@ -1,8 +1,8 @@
 import { type Audio, allocateChannels } from '../../src/dsp/audio.js';
 import type { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
-import { contourReader } from '../../src/metrics/pitch.js';
 import { trackPitch } from '../../src/pipeline/pitch.js';
+import { contourReader } from '../../src/pitch/contour.js';
 import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameCount } from '../../src/pitch/track.js';
 import type { Propagation } from '../room/propagation.js';
 import { addInto, loop, meanPower } from '../signals.js';

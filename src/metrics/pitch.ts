@@ -90,5 +90,3 @@ function checkContour({ time, f0 }: PitchContour, name: string): void {
     }
   }
 }
-
-export { contourReader };
