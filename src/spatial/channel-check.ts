@@ -16,6 +16,8 @@ export interface ChannelCheckOptions extends StreamFormat {
   onFinding?: (finding: ChannelFinding) => void;
   /** Lets equal channels pass. Without noise, they are what a talker gives at two microphones equally far away. */
   keepCopies?: boolean;
+  /** Reports an inverted channel without flipping it. A beam that steers itself does not mind the sign. */
+  keepPolarity?: boolean;
 }
 
 /** Longer blocks are handed on in pieces. */
@@ -111,8 +113,10 @@ export class ChannelCheck implements Stage<Block> {
     this.polarity.update(v, cell, this.weights, this.reference);
     this.report();
     for (let channel = 0; channel < cell.length; channel++) {
-      if (this.polarity.isTurning(channel)) this.weights[channel] = 0;
-      this.fader.to[channel] = this.polarity.isInverted(channel) ? -this.weights[channel] : this.weights[channel];
+      const mayFlip = !this.options.keepPolarity;
+      if (mayFlip && this.polarity.isTurning(channel)) this.weights[channel] = 0;
+      this.fader.to[channel] =
+        mayFlip && this.polarity.isInverted(channel) ? -this.weights[channel] : this.weights[channel];
     }
   }
 

@@ -103,6 +103,13 @@ describe('the channel check', () => {
     expect(run([noise(1, 10), good[1]]).found).toEqual(['0 hissing']);
   });
 
+  it('names an inverted channel but leaves it alone when asked to', () => {
+    const channels = good.with(2, times(good[2], -1));
+    const { output, found } = run(channels, { keepPolarity: true });
+    expect(found).toEqual(['2 inverted']);
+    expect(isSame(output[2], channels[2])).toBe(true);
+  });
+
   it('keeps copies when asked to', () => {
     expect([...run([good[0], good[0]], { keepCopies: true }).check.weights]).toEqual([1, 1]);
   });
