@@ -53,8 +53,13 @@ function take(random: Random, crowd: readonly Float32Array[]): Take {
   const range = chance(random, 0.9) ? USUAL_RANGE : pick(random, OTHER_RANGES);
   const live = chance(random, 0.35);
   if (chance(random, 0.025)) {
-    const samples = chance(random, 0.5) ? lowHum(random, range) : steadyNoise(random);
-    return { samples: record(random, samples), f0: new Float32Array(SECONDS / PITCH_HOP_SECONDS), range, live };
+    const samples = chance(random, 0.6) ? lowHum(random) : steadyNoise(random);
+    return {
+      samples: record(random, samples),
+      f0: new Float32Array(SECONDS / PITCH_HOP_SECONDS),
+      range: USUAL_RANGE,
+      live,
+    };
   }
   const { samples, f0 } = voice(random, range);
   colour(random, samples, random.uniform(-2, 2), random.uniform(0, 3.5));
@@ -72,9 +77,9 @@ function take(random: Random, crowd: readonly Float32Array[]): Take {
 
 function voice(random: Random, { fmin, fmax }: PitchRange): Voice {
   const kind = random.uniform();
-  if (kind < 0.86) return speak(talking(random, logUniform(random, 1.2 * fmin, 0.6 * fmax)), random);
+  if (kind < 0.84) return speak(talking(random, logUniform(random, 1.2 * fmin, 0.6 * fmax)), random);
   const gestures = singing(random, logUniform(random, 1.1 * fmin, fmax));
-  return kind < 0.94 ? speak(gestures, random) : play(gestures, random);
+  return kind < 0.92 ? speak(gestures, random) : play(gestures, random);
 }
 
 function addNoise(random: Random, samples: Float32Array, level: number, crowd: readonly Float32Array[]): void {
@@ -91,11 +96,11 @@ function addNoise(random: Random, samples: Float32Array, level: number, crowd: r
   addAt(samples, noise, level * decibels(-lowestSnrDb - 28 * random.uniform() ** 1.5));
 }
 
-/** Hum or an offset below the range, which must not pass for a voice. */
-function lowHum(random: Random, { fmin }: PitchRange): Float32Array {
+/** Hum or an offset below the usual range, which must not pass for a voice. */
+function lowHum(random: Random): Float32Array {
   const samples = chance(random, 0.3)
     ? new Float32Array(SAMPLE_COUNT).fill(1)
-    : hum(random, fmin * random.uniform(0.6, 0.88), logUniform(random, 1, 4));
+    : hum(random, random.uniform(40, 53), logUniform(random, 1, 4));
   addAt(samples, steadyNoise(random), rms(samples) * decibels(random.uniform(-60, -15)));
   return samples;
 }

@@ -13,6 +13,8 @@ const BIAS_EXPONENT = 0.33;
 const QUIET_MEAN_RATE = 0.03;
 /** What stands this many times above the valleys around it is a tone. */
 const TONE_RATIO = 6.5;
+/** Background tones are overstated, since what is left of a steady tone looks more like a voice than noise does. */
+const TONE_MARGIN = 3;
 /** Tones become background once the sound that comes and goes between them has this share of their power. */
 const FOREGROUND_SHARE = 0.5;
 
@@ -93,7 +95,13 @@ export class NoiseFloor {
       tones = v.min(tones, v.load(this.backgroundTones));
     }
     v.store(this.backgroundTones, tones);
-    v.store(this.power, v.max(v.min(quietMean, v.affine(floor, TONE_RATIO * bias, 0)), tones));
+    v.store(
+      this.power,
+      v.max(
+        v.min(quietMean, v.affine(floor, TONE_RATIO * bias, 0)),
+        v.affine(smooth(v, tones, this.taps.block), TONE_MARGIN, 0),
+      ),
+    );
   }
 
   /** Moves the quiet mean towards a block, and hardly at all in a band where the block is loud. */

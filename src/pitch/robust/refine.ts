@@ -15,6 +15,9 @@ const LEAST_PATH_VARIANCE = 0.01 ** 2;
 const PATH_VARIANCE_WEIGHT = 0.7;
 const OUTLIER_SURPRISE = 10;
 
+/** The path is no more exact than this share of the pitch, so that much of its pull on the result is taken back. */
+const GRID_ERROR = 0.004;
+
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
   /** By length in steps, made when first needed. */
@@ -41,8 +44,10 @@ export class Refiner {
     v.store(power, spectrum);
     const masking = MASKING_SHARE * v.maximum(spectrum) + TINY;
     const resolution = layout.fftSize / window.length;
-    let bins = hz / layout.binHz;
-    let weightSum = 1 / (PATH_VARIANCE_WEIGHT * (variance + LEAST_PATH_VARIANCE));
+    const pathBins = hz / layout.binHz;
+    const pathWeight = 1 / (PATH_VARIANCE_WEIGHT * (variance + LEAST_PATH_VARIANCE));
+    let bins = pathBins;
+    let weightSum = pathWeight;
     for (let harmonic = 1; harmonic <= HARMONIC_COUNT && harmonic * bins * layout.binHz < TOP_HZ; harmonic++) {
       const bin = peakNear(power, Math.round(harmonic * bins));
       if (bin < 0) continue;
@@ -54,7 +59,10 @@ export class Refiner {
       weightSum += weight;
       bins += ((estimate - bins) * weight) / weightSum;
     }
-    return bins * layout.binHz;
+    if (weightSum === pathWeight) return hz;
+    const pullOfPath = ((pathBins - bins) * pathWeight) / (weightSum - pathWeight);
+    const limit = GRID_ERROR * bins;
+    return (bins - Math.max(-limit, Math.min(limit, pullOfPath))) * layout.binHz;
   }
 
   private windowFor(hz: number): Float32Array {
