@@ -78,3 +78,16 @@ it('saturates rather than wraps 16-bit samples', () => {
   v.storeBytes(bytes, v.toInt16(of(v, -2, -0.5, 0, 0.25, 2)));
   expect(read(v, v.fromInt16(v.loadBytes(bytes), 0, 1, 5))).toEqual([-1, -0.5, 0, 0.25, 32767 / 32768]);
 });
+
+it('applies a rectified layer to rows that start anywhere', () => {
+  const [x, starts, weights] = [random.noise(40), [3, 0, 17], random.noise(4 * 8)];
+  const wanted = Array.from({ length: 8 * 16 }, (_, index) => {
+    const [unit, column] = [index >> 4, index % 16];
+    return Math.max(
+      0,
+      starts.reduce((sum, start, row) => sum + weights[8 * row + unit] * x[start + column], weights[24 + unit]),
+    );
+  });
+  const v = vectors();
+  expectClose(read(v, v.rectifiedLayer(v.load(x), of(v, ...starts), v.load(weights), 16)), wanted, 1e-5);
+});

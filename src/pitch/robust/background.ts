@@ -6,7 +6,7 @@ import { NoiseFloor } from '../../noise/floor.js';
 const LEVEL_SMOOTHING_SECONDS = 0.1;
 const LEVEL_RELEASE_SECONDS = 4;
 /** Only power beyond this multiple of the noise, and above the rumble, counts towards the speech level. */
-const NOISE_MARGIN = 4;
+const NOISE_MARGIN = 10;
 const RUMBLE_HZ = 80;
 /** A bin's noise is taken to be at least this share of the speech level. */
 const LEAST_NOISE_SHARE = 1e-6;

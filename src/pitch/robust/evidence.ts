@@ -19,30 +19,40 @@ export interface Evidence {
 export const VERDICT_LENGTH = 3;
 
 // Frames overlap and the networks look back, so the path would count the same evidence twice. These weights undo that.
-const TRUST_UNVOICED = 0.6;
-const TRUST_VOICED = 1.2;
+const PITCH_WEIGHT = 0.75;
 const VOICING_WEIGHT = 0.6;
-const VOICING_OFFSET = -2;
-const AGILITY_OFFSET = 0.8;
 /** No pitch is ruled out by one frame: each keeps this share of the mean likelihood. */
 const DOUBT = 0.003;
 
 /** Noise often leaves one harmonic of a low voice, which looks like a high voice. So weak evidence leans low. */
 const LEAN_HZ = 90;
-const LEAN_PER_OCTAVE = 0.9;
+const LEAN_PER_OCTAVE = 1;
 const LEAN_OCTAVES = 2;
 
+/** An offset to log odds that goes from `low` to `high` as the talker's headroom over the noise goes from and to. */
+interface Ramp {
+  fromDb: number;
+  toDb: number;
+  low: number;
+  high: number;
+}
+
+/** Loud noise hides many voiced frames, so a doubtful one is likelier voiced. */
+const VOICING_OFFSET: Ramp = { fromDb: 2, toDb: 12, low: -1.2, high: -1.9 };
 /** In noise a seeming leap is mostly an error; in a clean recording it is mostly creak. */
-const NOISY = { headroomDb: 28, leapOffset: -5 };
-const CLEAN = { headroomDb: 38, leapOffset: 3 };
+const LEAP_OFFSET: Ramp = { fromDb: 28, toDb: 38, low: -5, high: 3 };
+/** Erring on the side of agility costs less than missing a glide. */
+const AGILITY_OFFSET = 2;
 
 /** Log odds of voicing, and a chance of agility, that make a frame plain. */
 const PLAINLY_UNVOICED = -1.5;
 const PLAINLY_VOICED = 2;
-const STEADY_AGILITY = 0.6;
+const STEADY_AGILITY = 0.8;
 
 const within = (x: number, low: number, high: number) => Math.max(low, Math.min(high, x));
 const logistic = (x: number) => 1 / (1 + Math.exp(-within(x, -14, 14)));
+const along = ({ fromDb, toDb, low, high }: Ramp, db: number) =>
+  low + (high - low) * within((db - fromDb) / (toDb - fromDb), 0, 1);
 const toLayers = (layers: number[][]) => layers.map((layer) => new Float32Array(layer));
 
 /** Turns a frame's features into evidence, by the two networks that training/ fits. */
@@ -63,20 +73,13 @@ export class Judge {
     const scores = this.context.add(v, features);
     const verdict = applyToOne(v, this.frameLayers, v.load(this.context.inputs));
     const voicing = features.isSilent ? -15 : within(v.at(verdict, 0), -15, 15);
-    const trust = TRUST_UNVOICED + (TRUST_VOICED - TRUST_UNVOICED) * logistic(voicing);
-    const fit = v.exp(v.mix(scores, trust, v.load(this.lean), 1));
-    const mean = Math.exp(VOICING_WEIGHT * voicing + VOICING_OFFSET);
+    const { headroomDb } = features.bands;
+    const fit = v.exp(v.mix(scores, PITCH_WEIGHT, v.load(this.lean), 1));
+    const mean = Math.exp(VOICING_WEIGHT * voicing + along(VOICING_OFFSET, headroomDb));
     v.store(evidence.likelihood, v.affine(fit, (mean * this.lean.length) / v.sum(fit), DOUBT * mean));
 
-    const cleanness = within(
-      (features.bands.headroomDb - NOISY.headroomDb) / (CLEAN.headroomDb - NOISY.headroomDb),
-      0,
-      1,
-    );
     evidence.agility = logistic(v.at(verdict, 1) + AGILITY_OFFSET);
-    evidence.leaping = logistic(
-      v.at(verdict, 2) + NOISY.leapOffset + cleanness * (CLEAN.leapOffset - NOISY.leapOffset),
-    );
+    evidence.leaping = logistic(v.at(verdict, 2) + along(LEAP_OFFSET, headroomDb));
     return voicing < PLAINLY_UNVOICED || (voicing > PLAINLY_VOICED && evidence.agility < STEADY_AGILITY);
   }
 

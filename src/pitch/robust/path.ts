@@ -4,7 +4,7 @@ import type { Evidence } from './evidence.js';
 /** The chance in each frame that voicing begins or ends. */
 const SWITCHING = 0.1;
 /** The chance in each unvoiced frame that the last pitch no longer matters. */
-const FORGETTING = 1e-3;
+const FORGETTING = 1e-4;
 
 /** A pass's weights at one frame. */
 export interface SavedPass {
@@ -24,7 +24,7 @@ export class PathPass {
   private slowGlide = 0 as Vector;
   private fastGlide = 0 as Vector;
   private drift = 0 as Vector;
-  private readonly taps = { slowGlide: spread(7, 0.5), fastGlide: spread(7, 2.2), drift: spread(3, 1.3) };
+  private readonly taps = { slowGlide: spread(7, 0.7), fastGlide: spread(7, 2.8), drift: spread(3, 1.3) };
 
   constructor(private readonly pitchCount: number) {}
 

@@ -15,14 +15,15 @@ const LEAST_PATH_VARIANCE = 0.01 ** 2;
 const PATH_VARIANCE_WEIGHT = 0.7;
 const OUTLIER_SURPRISE = 10;
 
-/** The path is no more exact than this share of the pitch, so that much of its pull on the result is taken back. */
-const GRID_ERROR = 0.004;
+/** Harmonics that give the same pitch in two frames running, within this share, need no help from the path. */
+const STEADY_SHARE = 0.004;
 
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
   /** By length in steps, made when first needed. */
   private readonly windows: Float32Array[] = [];
   private readonly power: Float32Array;
+  private lastHarmonicBins = 0;
 
   /** `noise` is the noise power in each bin, which its owner keeps up to date. */
   constructor(
@@ -49,7 +50,7 @@ export class Refiner {
     let bins = pathBins;
     let weightSum = pathWeight;
     for (let harmonic = 1; harmonic <= HARMONIC_COUNT && harmonic * bins * layout.binHz < TOP_HZ; harmonic++) {
-      const bin = peakNear(power, Math.round(harmonic * bins));
+      const bin = peakNear(power, Math.round(harmonic * bins), Math.round(resolution));
       if (bin < 0) continue;
       const estimate = (bin + peakOffset(power, bin)) / harmonic;
       const noiseShare = (noise[bin] / resolution + masking) / power[bin];
@@ -60,9 +61,14 @@ export class Refiner {
       bins += ((estimate - bins) * weight) / weightSum;
     }
     if (weightSum === pathWeight) return hz;
-    const pullOfPath = ((pathBins - bins) * pathWeight) / (weightSum - pathWeight);
-    const limit = GRID_ERROR * bins;
-    return (bins - Math.max(-limit, Math.min(limit, pullOfPath))) * layout.binHz;
+    const harmonicBins = (bins * weightSum - pathBins * pathWeight) / (weightSum - pathWeight);
+    const steadiness = 1 / (1 + ((this.lastHarmonicBins / harmonicBins - 1) / STEADY_SHARE) ** 4);
+    this.lastHarmonicBins = harmonicBins;
+    return (bins + steadiness * (harmonicBins - bins)) * layout.binHz;
+  }
+
+  reset(): void {
+    this.lastHarmonicBins = 0;
   }
 
   private windowFor(hz: number): Float32Array {
@@ -74,9 +80,11 @@ export class Refiner {
   }
 }
 
-/** The local maximum at or beside a bin, or −1. */
-function peakNear(power: Float32Array, bin: number): number {
-  const peak = power[bin + 1] > power[bin] ? bin + 1 : power[bin - 1] > power[bin] ? bin - 1 : bin;
+/** The local maximum that lies uphill within `reach` of a bin, or −1. */
+function peakNear(power: Float32Array, bin: number, reach: number): number {
+  const uphill = power[bin + 1] > power[bin] ? 1 : -1;
+  let peak = bin;
+  while (Math.abs(peak - bin) < reach && power[peak + uphill] > power[peak]) peak += uphill;
   return power[peak] > power[peak - 1] && power[peak] >= power[peak + 1] ? peak : -1;
 }
 

@@ -84,6 +84,7 @@ export class RobustTracker implements Stage<Spectra> {
   reset(): void {
     this.features.reset();
     this.judge.reset();
+    this.refiner.reset();
     this.provisionalF0 = 0;
     this.weighed = 0;
     this.decided = 0;

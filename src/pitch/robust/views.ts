@@ -1,5 +1,6 @@
 import { allocateChannels } from '../../dsp/audio.js';
 import type { StftLayout } from '../../dsp/stft.js';
+import { smoothingTaps } from '../../dsp/windows.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { Background } from './background.js';
 import { type PitchGrid, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js';
@@ -30,6 +31,9 @@ const EARLIER_FRAMES = 3;
 /** The share of the speech level that makes a bin loud. */
 const LOUD_SHARE = 3e-3;
 
+const WIDENING_HZ = 1000;
+const WIDENING_REACH_HZ = 24;
+
 /** Lays a spectrum several ways along a logarithmic frequency axis, where a change of pitch is a plain shift. */
 export class Views {
   /** Where each input of the lowest candidate lies; those of the next candidate follow them. */
@@ -43,6 +47,7 @@ export class Views {
   private readonly clearGains: Float32Array;
   private readonly loudGains: Float32Array;
   private readonly earlier: Float32Array[];
+  private readonly widening?: { fromBin: number; taps: Float32Array };
   private frameCount = 0;
 
   constructor({ window, sampleRate, binHz }: StftLayout, grid: PitchGrid) {
@@ -60,6 +65,11 @@ export class Views {
     this.blank = new Float32Array(NAMES.length * viewLength);
     // Under a longer window, a low voice looks as a higher one does under the usual window.
     const stretch = window.length / sampleRate / USUAL_WINDOW_SECONDS;
+    if (stretch > 1)
+      this.widening = {
+        fromBin: Math.round(WIDENING_HZ / binHz),
+        taps: smoothingTaps(Math.round(WIDENING_REACH_HZ / binHz)),
+      };
     this.blank.set(
       this.axis.map((bin) => Math.min(1.5, Math.log2((bin * binHz * stretch) / 180))),
       this.offsets.height,
@@ -80,7 +90,7 @@ export class Views {
     const { offsets } = this;
     const axis = v.load(this.axis);
     const clearGains = v.load(this.clearGains);
-    const alongAxis = v.interpolate(power, axis);
+    const alongAxis = v.interpolate(this.widening ? this.widenPeaks(v, power, this.widening) : power, axis);
     const loud = compress(v, alongAxis, v.load(this.loudGains));
     const earlier = this.earlier[this.frameCount++ % EARLIER_FRAMES];
     const views = v.load(this.blank);
@@ -97,6 +107,13 @@ export class Views {
   repeat(): void {
     const last = this.earlier[(this.frameCount - 1) % EARLIER_FRAMES];
     this.earlier[this.frameCount++ % EARLIER_FRAMES].set(last);
+  }
+
+  /** A long window's peaks are so narrow that high ones would fall between the steps of the axis. */
+  private widenPeaks(v: Vectors, power: Vector, { fromBin, taps }: { fromBin: number; taps: Float32Array }): Vector {
+    const widened = v.convolve(v.extend(power, taps.length >> 1), v.load(taps));
+    v.place(widened, 0, v.slice(power, 0, fromBin));
+    return widened;
   }
 
   reset(): void {

@@ -1,0 +1,40 @@
+import { expect, it } from 'vitest';
+import { Random } from '../../src/dsp/random.js';
+import { vectors } from '../../src/kernels/vectors.js';
+import { applyToOne, Network } from '../../src/pitch/robust/network.js';
+import { describe as describeTake, USUAL_GRID, VIEW_STARTS } from '../../training/describe.js';
+import { fitFrameNetwork } from '../../training/fit-frame.js';
+import { fitPitchNetwork } from '../../training/fit-pitch.js';
+import { Learner } from '../../training/learner.js';
+import { makeTakes } from '../../training/takes.js';
+
+it('learns a product of two inputs, and gives the same for one column as for many', () => {
+  const random = new Random(1);
+  const learner = new Learner(random, Float32Array.of(0, 32), [16, 8, 1], 32);
+  const draw = () => random.noise(64);
+  learner.whiten(draw);
+  for (let step = 1; step <= 1500; step++) {
+    const inputs = draw();
+    const products = inputs.slice(0, 32).map((value, column) => value * inputs[32 + column]);
+    learner.accumulate(inputs, (v, outputs) => v.sub(outputs, v.load(products)));
+    learner.step(0.01, step / 1500);
+  }
+  const v = vectors();
+  const one = v.at(applyToOne(v, learner.network.layers, v.load(Float32Array.of(1, -0.7))), 0);
+  expect(Math.abs(one + 0.7)).toBeLessThan(0.1);
+  expect(v.at(learner.network.apply(v, v.load(new Float32Array(64).fill(1).fill(-0.7, 32))), 31)).toBeCloseTo(one, 5);
+});
+
+it('finds most pitches of new takes after a short training, and trains alike each time', { timeout: 60_000 }, () => {
+  const takes = makeTakes(1, 40);
+  const layers = fitPitchNetwork(takes.slice(10), 300);
+  const network = new Network(layers, VIEW_STARTS, USUAL_GRID.count);
+  const hits = [];
+  for (const take of takes.slice(0, 10)) {
+    describeTake(take, (v, { views }, label) => {
+      if (typeof label === 'number') hits.push(Math.abs(v.argmax(network.apply(v, views)) - label) < 4);
+    });
+  }
+  expect(hits.filter(Boolean).length / hits.length).toBeGreaterThan(0.6);
+  expect(fitFrameNetwork(takes.slice(0, 2), layers, 10)).toEqual(fitFrameNetwork(takes.slice(0, 2), layers, 10));
+});
