@@ -3,6 +3,7 @@ import { type Delayed, fork, type Stage, sink } from '../dsp/stage.js';
 import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout } from '../dsp/stft.js';
 import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.js';
 import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.js';
+import { tunedEnhancer } from '../enhance/tuned/index.js';
 import { PITCH_HOP_SECONDS, type PitchContour, type PitchFrame } from '../pitch/track.js';
 import { frontEnd } from '../spatial/front-end.js';
 import { FilterStage } from './filter-stage.js';
@@ -43,7 +44,8 @@ export function enhanceChain(
   if (!(maxAttenuationDb >= 0)) {
     throw new RangeError(`Expected the most attenuation to be 0 dB or more, but got ${maxAttenuationDb}.`);
   }
-  const preset = enhancerPreset(options.preset ?? 'tcs-snr');
+  const preset =
+    options.preset === undefined ? tunedEnhancer(live && channelCount > 1) : enhancerPreset(options.preset);
   const layout = stftLayout({ sampleRate, ...preset.stft });
   const hasFrontEnd = channelCount > 1 || setup.dereverberation === 'on';
   const frameLatency = layout.window.length - 1;

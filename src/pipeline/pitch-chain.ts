@@ -83,7 +83,8 @@ export function pitchChain(
   return framed(setup, layout, settings.resamplerReach, stage, 0);
 }
 
-function pitchRange({ fmin = 60, fmax = 600 }: EstimatorOptions): PitchRange {
+/** The range with its defaults, checked. */
+export function pitchRange({ fmin = 60, fmax = 600 }: EstimatorOptions): PitchRange {
   if (fmin >= PITCH_LIMITS.fmin && fmax <= PITCH_LIMITS.fmax && fmin < fmax) return { fmin, fmax };
   throw new RangeError(
     `Expected fmin below fmax, both from ${PITCH_LIMITS.fmin} to ${PITCH_LIMITS.fmax} Hz, but got fmin ${fmin} and fmax ${fmax}.`,

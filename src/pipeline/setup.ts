@@ -59,13 +59,20 @@ export function checkedInput(options: StreamFormat & InputOptions, setup: Setup,
   let checked = next;
   if (channelCount > 1) {
     const isBlind = !direction && (beamformer === 'mvdr' || beamformer === 'max-snr');
-    if (array && onWarning) checked = new GeometryCheck({ sampleRate, array, onWarning }, checked);
+    // The blind beam takes an inverted channel as it is, and the geometry would then be blamed for it.
+    let hasInverted = false;
+    const onMisfit = (message: string) => hasInverted || onWarning?.(message);
+    if (array && onWarning) checked = new GeometryCheck({ sampleRate, array, onWarning: onMisfit }, checked);
     checked = new ChannelCheck(
       {
         sampleRate,
         channelCount,
         keepCopies: !isBlind,
-        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
+        keepPolarity: isBlind,
+        onFinding(finding) {
+          hasInverted ||= isBlind && finding.kind === 'inverted';
+          onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] }));
+        },
       },
       checked,
     );

@@ -17,9 +17,6 @@ export interface DereverberationOptions {
   always?: boolean;
 }
 
-const LESSON_FRAMES = 32;
-/** Offline, every second frame is enough, since a room changes slowly and the start is gone over twice. */
-const OFFLINE_STRIDE = 2;
 const OFFLINE_BATCH_FRAMES = 32;
 /** A prediction that would make a bin this many times louder has been overtaken by a change, and is not used. */
 const MAX_GAIN = 2;
@@ -79,14 +76,12 @@ export class Dereverberation implements Stage<Spectra> {
 
   private start(): void {
     const { layout, channelCount, topHz, always = false } = this.options;
-    const lesson = { lessonFrames: LESSON_FRAMES, lessonStride: this.isLive ? 1 : OFFLINE_STRIDE };
     this.predictor = new Predictor({
       layout,
       channelCount,
       topHz,
       always,
       keptFrames: this.latencyFrames + 1,
-      ...lesson,
     });
     this.present = new PresentChannels(channelCount, layout.width);
     this.emitted = 0;
@@ -105,10 +100,10 @@ export class Dereverberation implements Stage<Spectra> {
     for (let frame = 0; frame < count; frame++) this.next.push(waiting.at(this.emitted++));
   }
 
-  /** A second iteration over the stream's start, on the frames that the first one skipped. */
+  /** A second iteration over the stream's start, with the talker's power now better known. */
   private relearn(): void {
     const { predictor } = this;
-    for (let first = predictor.taps.spacing; first < this.waiting.count; first += predictor.period) {
+    for (let first = 0; first < this.waiting.count; first += predictor.period) {
       predictor.learn(first, 0, 1, false);
     }
   }

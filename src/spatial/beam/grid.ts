@@ -3,7 +3,7 @@ import { smoothingTaps } from '../../dsp/windows.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 
 /** Neighbouring bins lend a covariance more samples, at the price of blurring its phases. */
-const NEIGHBOUR_HZ = 32;
+const NEIGHBOUR_HZ = 16;
 /** The padding between rows keeps this many neighbours apart. */
 const MAX_REACH = 3;
 /** Where speech is strong enough to tell talkers apart. */
@@ -56,6 +56,29 @@ export class BeamGrid {
   meanDiagonal(v: Vectors, matrix: Vector): Vector {
     const diagonal = v.gatherRows(matrix, this.width, v.load(this.diagonalRows));
     return v.matrixProduct(v.fill(this.channelCount, 1 / this.channelCount), diagonal, this.channelCount);
+  }
+
+  /** The power of spectra that lie end to end, a row for each. */
+  powerRows(v: Vectors, spectra: Vector): Vector {
+    const { width } = this;
+    const squares = v.mul(spectra, spectra);
+    return v.add(v.columns(squares, 2 * width, 0, width), v.columns(squares, 2 * width, width, width));
+  }
+
+  /** One channel's power, a row for each frame. */
+  channelPowerRows(v: Vectors, frames: Vector, channel: number): Vector {
+    const length = 2 * this.width;
+    return this.powerRows(v, v.columns(frames, length * this.channelCount, length * channel, length));
+  }
+
+  /** The channels' mean power, a row for each frame. */
+  meanPowerRows(v: Vectors, frames: Vector): Vector {
+    const frameLength = 2 * this.width * this.channelCount;
+    const rows = v.allocate((v.length(frames) / frameLength) * this.width);
+    for (let frame = 0; frame * frameLength < v.length(frames); frame++) {
+      v.place(rows, frame * this.width, v.norms(v.slice(frames, frame * frameLength, frameLength), this.width));
+    }
+    return v.affine(rows, 1 / this.channelCount, 0);
   }
 
   sumRows(v: Vectors, rows: Vector): Vector {

@@ -12,6 +12,8 @@ const LEARNING_HOP_SECONDS = 0.016;
 const FRAMES_PER_BLOCK = 8;
 /** A given direction is never exact, and the beam must not take the difference for noise. */
 const FIXED_STEERING_LOADING = 0.01;
+/** Of the input's power, which is added to the beam's so that a beam cannot teach itself its own null. */
+const INPUT_SHARE = 0.2;
 /** What a second pass over the same frames keeps of the first. */
 const FIRST_PASS_SHARE = 0.2;
 
@@ -116,12 +118,16 @@ export class BeamLearner {
     return this.history.load(v, this.block * this.period, FRAMES_PER_BLOCK, this.stride);
   }
 
+  private smooth(v: Vectors, rows: Vector): Vector {
+    return v.matrixProduct(v.load(this.timeSmoothing), rows, FRAMES_PER_BLOCK);
+  }
+
   /** Tries every beam on the new block, and takes the weights for learning from the best. */
   private listen(v: Vectors): void {
     const { grid, turns } = this;
     const frames = this.frames(v);
     let best = turns.current;
-    let bestPower = powerRows(v, best.beam(v, frames), grid.width);
+    let bestPower = grid.powerRows(v, best.beam(v, frames));
     if (v.maximum(bestPower) <= TINY) {
       this.nextStep = this.steps.length;
       return;
@@ -130,7 +136,7 @@ export class BeamLearner {
     let bestAdvantage = CHALLENGE_MARGIN;
     for (let index = 1; index <= turns.talkers.length && !this.fixedSteering; index++) {
       const rival = turns.talkers[index] ?? turns.challenger;
-      const power = powerRows(v, rival.beam(v, frames), grid.width);
+      const power = grid.powerRows(v, rival.beam(v, frames));
       const advantage = rival.evidence(v, power) - currentEvidence;
       turns.compare(rival, advantage);
       if (advantage <= bestAdvantage) continue;
@@ -139,13 +145,16 @@ export class BeamLearner {
       bestAdvantage = advantage;
     }
     const power = grid.smoothBins(v, bestPower);
-    const smoothed = v.matrixProduct(v.load(this.timeSmoothing), power, FRAMES_PER_BLOCK);
+    const smoothed = this.smooth(v, power);
     v.store(this.beamPower, smoothed);
     v.store(this.weights, this.speechWeights.next(v, power, best.snr(v, smoothed)));
   }
 
   private learnNoise(v: Vectors): void {
-    this.noise.learn(v, this.frames(v), v.load(this.beamPower), this.blockSeconds);
+    const frames = this.frames(v);
+    const heard = this.grid.meanPowerRows(v, frames);
+    const power = v.mix(v.load(this.beamPower), 1, this.smooth(v, this.grid.smoothBins(v, heard)), INPUT_SHARE);
+    this.noise.learn(v, frames, heard, power, this.present.reference, this.blockSeconds);
   }
 
   private learnSpeech(v: Vectors): void {
@@ -175,12 +184,6 @@ export class BeamLearner {
     for (const talker of this.turns.talkers) talker.aim(v, factor, reference, count);
     this.turns.challenger.aim(v, factor, reference, count);
   }
-}
-
-/** The power of spectra that lie end to end, a row for each. */
-function powerRows(v: Vectors, spectra: Vector, width: number): Vector {
-  const squares = v.mul(spectra, spectra);
-  return v.add(v.columns(squares, 2 * width, 0, width), v.columns(squares, 2 * width, width, width));
 }
 
 function timeSmoothing(): Float32Array {

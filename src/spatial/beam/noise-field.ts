@@ -1,19 +1,19 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { BeamGrid } from './grid.js';
+import { HeldSound } from './held-sound.js';
 
-const NOISE_MEMORY_SECONDS = 8;
+const NOISE_MEMORY_SECONDS = 10;
 /** Added to the diagonal as a share of it, which bounds what the beam can do to uncorrelated noise. */
-const LOADING = 1e-3;
+const LOADING = 3e-4;
 /** More loading while there are few frames: this share after one second, falling with the square of the time. */
-const EARLY_LOADING = 0.05;
+const EARLY_LOADING = 0.03;
 /** Noise this far below the whole sound is not worth steering against, and would let the beam eat into the talker. */
-const DEPTH = 1e-4;
+const DEPTH = 3e-5;
 
 /**
  * The noise covariance. Each frame counts inversely to the beam's power in it, which is the maximum-likelihood weighting
- * for a talker of changing power (Cho, Lee and Park 2019). It needs no voice detector, and it learns between the
- * harmonics of a vowel that never pauses.
+ * for a talker of changing power (Cho, Lee and Park 2019). It needs no voice detector.
  */
 export class NoiseField {
   /** The Cholesky factor of the loaded covariance. */
@@ -22,12 +22,14 @@ export class NoiseField {
   private readonly weight: Float32Array;
   /** The mean power of the whole sound, times `seconds`. */
   private readonly energy: Float32Array;
+  private readonly held: HeldSound;
   private seconds = 0;
 
   constructor(
     private readonly grid: BeamGrid,
     private readonly extraLoading: number,
   ) {
+    this.held = new HeldSound(grid);
     this.factor = grid.allocateMatrix();
     this.sum = grid.allocateMatrix();
     this.weight = new Float32Array(grid.width);
@@ -38,15 +40,16 @@ export class NoiseField {
     return this.seconds === 0;
   }
 
-  /** Adds frames that span `seconds`, given the beam's smoothed power in each. */
-  learn(v: Vectors, frames: Vector, beamPower: Vector, seconds: number): void {
+  /** Adds frames that span `seconds`, given rows of the channels' mean power and of the talker's. */
+  learn(v: Vectors, frames: Vector, heard: Vector, beamPower: Vector, reference: number, seconds: number): void {
     const { grid } = this;
     const kept = smoothingFactor(NOISE_MEMORY_SECONDS, seconds);
     const weights = v.div(v.greater(beamPower, v.fill(v.length(beamPower), TINY)), v.affine(beamPower, 1, TINY));
-    const share = (seconds * 2 * grid.width) / v.length(frames);
+    const share = (seconds * grid.width) / v.length(heard);
     v.store(this.sum, v.mix(v.load(this.sum), kept, grid.covariance(v, frames, weights), 1));
     v.store(this.weight, v.mix(v.load(this.weight), kept, grid.sumRows(v, weights), 1));
-    v.store(this.energy, v.mix(v.load(this.energy), kept, v.norms(frames, grid.width), share));
+    v.store(this.energy, v.mix(v.load(this.energy), kept, grid.sumRows(v, heard), share));
+    this.held.learn(v, grid.channelPowerRows(v, frames, reference), kept);
     this.seconds = kept * this.seconds + seconds;
   }
 
@@ -57,9 +60,11 @@ export class NoiseField {
       grid.smoothBins(v, v.load(this.sum)),
       grid.smoothBins(v, v.load(this.weight)),
     );
-    const floor = v.affine(grid.smoothBins(v, v.load(this.energy)), DEPTH / seconds, TINY);
+    const shallow = v.affine(grid.smoothBins(v, v.load(this.energy)), (DEPTH * grid.channelCount) / seconds, TINY);
+    // As much white noise again as there is held sound keeps the beam from nulling it.
+    const held = v.mul(grid.meanDiagonal(v, covariance), this.held.presence(v));
     const loading = LOADING + this.extraLoading + EARLY_LOADING / seconds ** 2;
-    v.store(this.factor, v.cholesky(covariance, grid.channelCount, grid.width, loading, floor));
+    v.store(this.factor, v.cholesky(covariance, grid.channelCount, grid.width, loading, v.max(shallow, held)));
   }
 
   /** Keeps only a share of what has been learnt, which leaves the covariance as it is but easier to change. */

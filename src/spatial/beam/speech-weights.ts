@@ -2,7 +2,9 @@ import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 
 /** Even noise counts a little, so that a talker whom the beam misses can still be found. */
-const LEAST_PRESENCE = 0.02;
+const LEAST_PRESENCE = 0.03;
+/** The SNR at which a bin counts half. */
+const HALF_PRESENCE_SNR = 3;
 /** The past against which an onset stands out. */
 const ONSET_SECONDS = 0.03;
 
@@ -22,9 +24,9 @@ export class SpeechWeights {
   /** From rows of the beam's power and SNR, one for each frame. */
   next(v: Vectors, power: Vector, snr: Vector): Vector {
     const excess = v.clamp(v.affine(snr, 1, -1), 0, Number.POSITIVE_INFINITY);
-    const presence = v.affine(v.div(excess, v.affine(excess, 1, 3)), 1, LEAST_PRESENCE);
+    const presence = v.div(excess, v.affine(excess, 1, HALF_PRESENCE_SNR));
     const novelty = this.novelty(v, power);
-    return v.mul(v.mul(presence, novelty), v.mul(novelty, novelty));
+    return v.affine(v.mul(v.mul(presence, novelty), v.mul(novelty, novelty)), 1, LEAST_PRESENCE);
   }
 
   /** Near 1 at an onset, 1/2 in a steady sound, and near 0 in a decay. */

@@ -1,6 +1,6 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { BAND_WIDTH, type Taps } from './taps.js';
+import { BAND_WIDTH, TAP_SECONDS, type Taps } from './taps.js';
 
 const ROOM_MEMORY_SECONDS = 20;
 const BENEFIT_MEMORY_SECONDS = 3;
@@ -28,7 +28,7 @@ export interface Lesson {
 
 /** Weighted prediction error (Nakatani et al. 2010) in a band of four bins. */
 export class BandPredictor {
-  /** The mean log of input over error power, on frames that the filter had not yet learnt from. */
+  /** The mean log of input over error power, on frames not yet learnt from, that a filter without handicap would give. */
   benefit = 0;
   private benefitWeight = 0;
   private seconds = 0;
@@ -40,6 +40,12 @@ export class BandPredictor {
     const { inputCount, channelCount } = taps;
     this.statistics = new Float32Array(2 * BAND_WIDTH * inputCount * (inputCount + channelCount));
     this.filter = new Float32Array(2 * BAND_WIDTH * inputCount * channelCount);
+  }
+
+  /** What a filter fitted to so few frames loses by chance. */
+  get handicap(): number {
+    const { inputCount } = this.taps;
+    return Math.log(1 + inputCount / (this.seconds / TAP_SECONDS + inputCount));
   }
 
   /** The reverberation in each frame whose taps are given. */
@@ -87,7 +93,7 @@ export class BandPredictor {
   private judge(v: Vectors, benefits: Vector, { usable, seconds }: Lesson): void {
     const weight = v.sum(usable);
     this.benefitWeight = smoothingFactor(BENEFIT_MEMORY_SECONDS, seconds) * this.benefitWeight + weight;
-    this.benefit += (v.dot(benefits, usable) - weight * this.benefit) / this.benefitWeight;
+    this.benefit += (v.dot(benefits, usable) + weight * (this.handicap - this.benefit)) / this.benefitWeight;
   }
 
   private solve(v: Vectors, statistics: Vector): void {

@@ -5,14 +5,15 @@ import { BandPredictor, type Lesson } from './band-predictor.js';
 import { SustainDetector } from './sustain.js';
 import { BAND_WIDTH, Taps } from './taps.js';
 
+const LESSON_FRAMES = 32;
 /** A few bands below this always learn, and their benefit decides for all. */
-const PROBE_TOP_HZ = 2000;
-const PROBE_COUNT = 6;
-/** Benefits in decibels. Without echo the filter only adds its own error, and the benefit is below 0. */
-const USELESS_DB = 0.15;
-const USEFUL_DB = 0.35;
+const PROBE_TOP_HZ = 1000;
+const PROBE_COUNT = 4;
+/** Benefits in decibels. Speech is a little predictable even without an echo. */
+const USELESS_DB = 0.3;
+const USEFUL_DB = 0.4;
 /** A band whose own filter does worse than this is left alone. */
-const HARMFUL_DB = -0.5;
+const HARMFUL_DB = -0.8;
 /** The other bands rest once the probes have shown no benefit for this long. */
 const PATIENCE_SECONDS = 8;
 const DB_PER_NEPER = 10 / Math.LN10;
@@ -21,9 +22,6 @@ export interface PredictorOptions {
   layout: StftLayout;
   channelCount: number;
   topHz: number;
-  /** How many frames a lesson has, and how far apart they are in taps. */
-  lessonFrames: number;
-  lessonStride: number;
   /** How many frames before the newest must stay at hand. */
   keptFrames: number;
   /** Predicts whether or not that helps. */
@@ -40,26 +38,24 @@ export class Predictor {
   /** For each frame, in each lane, whether it is to be learnt from. */
   private readonly usable: FrameHistory;
   private readonly sustain: SustainDetector;
-  private readonly stride: number;
   private readonly probeSpacing: number;
   private readonly indices: Record<'frames' | 'taps' | 'tapsAndFrames', Float32Array>;
   private readonly channelSum: Float32Array;
   private lastUsefulFrame = 0;
 
   constructor(private readonly options: PredictorOptions) {
-    const { layout, channelCount, topHz, lessonFrames, lessonStride, keptFrames } = options;
+    const { layout, channelCount, topHz, keptFrames } = options;
     const taps = new Taps(layout, channelCount);
     const bandsBelow = (hz: number) => Math.floor(Math.min(layout.binCount, hz / layout.binHz) / BAND_WIDTH);
     this.taps = taps;
     this.bands = Array.from({ length: bandsBelow(topHz) }, () => new BandPredictor(taps));
-    this.stride = lessonStride * taps.spacing;
-    this.period = lessonFrames * this.stride;
+    this.period = LESSON_FRAMES * this.taps.spacing;
     const capacity = keptFrames + this.period + taps.span;
     this.history = new FrameHistory(taps.frameLength * this.bands.length, capacity);
     this.usable = new FrameHistory(BAND_WIDTH, capacity);
     this.sustain = new SustainDetector(layout);
     this.probeSpacing = Math.max(1, Math.floor(bandsBelow(Math.min(topHz, PROBE_TOP_HZ)) / PROBE_COUNT));
-    const indices = (lags: number[]) => taps.indices(lags, lessonFrames, this.stride);
+    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.taps.spacing);
     this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
     this.channelSum = new Float32Array(taps.frameLength * BAND_WIDTH).map((_, index) =>
       Number(Math.floor(index / BAND_WIDTH) % BAND_WIDTH === index % BAND_WIDTH),
@@ -87,11 +83,11 @@ export class Predictor {
 
   /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
   learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
-    const { layout, lessonFrames } = this.options;
+    const { layout } = this.options;
     if (this.strength > 0) this.lastUsefulFrame = first;
     const isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
     const v = vectors();
-    const usable = this.usable.load(v, first, lessonFrames, this.stride);
+    const usable = this.usable.load(v, first, LESSON_FRAMES, this.taps.spacing);
     const seconds = (v.sum(usable) / v.length(usable)) * this.period * layout.hopSeconds;
     if (seconds === 0) return;
     const lesson: Lesson = {
@@ -123,7 +119,8 @@ export class Predictor {
     const run = this.history.load(v, first - span, span + count);
     const indices = v.load(tapIndices);
     for (let index = 0; index < this.bands.length; index++) {
-      if (DB_PER_NEPER * this.bands[index].benefit < HARMFUL_DB && !this.options.always) continue;
+      const { benefit, handicap } = this.bands[index];
+      if (DB_PER_NEPER * (benefit - handicap) < HARMFUL_DB && !this.options.always) continue;
       const band = this.band(v, run, index);
       v.place(all, index * count * frameLength, this.bands[index].predict(v, band, indices));
       v.release(band);
