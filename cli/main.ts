@@ -4,6 +4,7 @@ import { version } from '../package.json';
 import { discardUnfinished } from '../src/node/output.js';
 import { endOnSignals } from './interrupt.js';
 import { reportError } from './messages.js';
+import { settle } from './settle.js';
 
 /** Only the command that was named is loaded, which keeps start-up short. */
 const COMMANDS: Record<string, () => Promise<{ register(program: Command): void }>> = {
@@ -31,6 +32,7 @@ endOnSignals();
 process.on('exit', () => discardUnfinished());
 process.on('uncaughtException', (error) => {
   reportError(error);
+  settle();
   process.exit();
 });
-main().catch(reportError);
+main().catch(reportError).finally(settle);

@@ -58,6 +58,8 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
       waiting.shift();
       yield outcome;
     }
+    // All workers are idle, so each takes one of these.
+    await Promise.all(workers?.threads.map(() => workers.run(tasks[0], { name: 'settle' })) ?? []);
   } finally {
     await stop();
   }

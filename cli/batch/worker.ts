@@ -6,6 +6,8 @@ import { type Job, runJob } from '../jobs/job.js';
 import type { PlannedFile } from './plan.js';
 import { makeUnlessDone } from './receipts.js';
 
+export { settle } from '../settle.js';
+
 export interface Task {
   job: Job;
   file: PlannedFile;

@@ -8,6 +8,7 @@ import { openInput } from '../input.js';
 import { onInterrupt } from '../interrupt.js';
 import { reportError, warn } from '../messages.js';
 import { destinationOf, protectInputs, writeResult } from '../output.js';
+import { settle } from '../settle.js';
 import type { JobFlags } from './flags.js';
 import { type Job, runJob } from './job.js';
 
@@ -45,7 +46,12 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
     : runJob(job, audio, destinationOf(output), { name, onWarning: warn });
   const done = run.finally(audio.close);
   // The sound card's thread would keep the process alive.
-  await (capture ? done.catch(reportError).then(() => process.exit()) : done);
+  await (capture
+    ? done
+        .catch(reportError)
+        .then(settle)
+        .then(() => process.exit())
+    : done);
 }
 
 /** The first Ctrl-C ends a capture in good order, since that is the only way it ends. */

@@ -2,6 +2,7 @@ import type { AudioStream } from '../../src/formats/audio-stream.js';
 import { type TrackFormat, TrackWriter } from '../../src/formats/track-writer.js';
 import { type Destination, withOutput } from '../../src/node/output.js';
 import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.js';
+import { pitchRange } from '../../src/pipeline/pitch-chain.js';
 import { setUp } from '../../src/pipeline/setup.js';
 import type { PitchFrame } from '../../src/pitch/track.js';
 import type { Context } from './job.js';
@@ -20,7 +21,8 @@ export async function writePitch(job: PitchJob, audio: AudioStream, destination:
   const tracker = new PitchTracker({ ...options, onWarning });
   const file = job.format === 'json' || context.inLongTable ? name : undefined;
   const { indices: channels, array, beamformer, dereverberation } = setUp(options);
-  const settings = { ...options, method: options.method ?? 'robust', channels, beamformer, dereverberation };
+  const method = options.method ?? 'robust';
+  const settings = { ...options, ...pitchRange(options), method, channels, beamformer, dereverberation };
   const writer = new TrackWriter(job.format, { file, settings });
   const directions =
     job.format === 'jsonl' && array && channels.length > 1

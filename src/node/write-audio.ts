@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.js';
+import { checkChoice } from '../dsp/choices.js';
 import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.js';
 import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.js';
 import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.js';
@@ -49,8 +50,8 @@ export async function writeAudioStream(
   const { container = containerOf(destination), onWarning = (message) => process.emitWarning(message) } = options;
   const asked = options.sampleFormat ?? stream.sampleFormat;
   checkFormat(stream);
-  checkChoice('container', container, CONTAINERS);
-  checkChoice('sampleFormat', asked, Object.keys(SAMPLE_BYTES));
+  checkChoice('container', CONTAINERS, container);
+  checkChoice('sampleFormat', Object.keys(SAMPLE_BYTES), asked);
   const sampleFormat = container === 'wav' && asked === 'int8' ? 'uint8' : asked;
   const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
   const write =
@@ -65,11 +66,6 @@ export function containerOf(destination: Destination): Container {
   const container = typeof destination === 'string' ? EXTENSIONS[extname(destination).toLowerCase()] : 'wav';
   if (!container) throw new Error(`Cannot write audio as ${destination}; end the name in .wav, .flac or .raw.`);
   return container;
-}
-
-function checkChoice(name: string, value: string, choices: readonly string[]): void {
-  if (!choices.includes(value))
-    throw new RangeError(`Expected ${name} to be one of ${choices.join(', ')}, not ${value}.`);
 }
 
 /** Cuts long blocks short, refuses samples that are not finite, and counts those that full scale will clip. */
