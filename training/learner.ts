@@ -40,9 +40,8 @@ export class Learner {
 
   /** Adds one example's gradient. `slopeOfLoss` turns the outputs into the loss's derivative by each. */
   accumulate(inputs: Float32Array, slopeOfLoss: (v: Vectors, outputs: Vector) => Vector): void {
-    const { layers, starts, columnCount } = this.network;
+    const { layers, starts, columnCount, activations } = this.network;
     const v = vectors();
-    const { activations } = this.network;
     let slopes = slopeOfLoss(v, this.network.apply(v, v.load(inputs)));
     for (let layer = layers.length - 1; layer >= 0; layer--) {
       const inputCount = starts[layer].length;
@@ -57,6 +56,7 @@ export class Learner {
     }
   }
 
+  /** A layer's inputs as a matrix, with a row of ones for the biases. */
   private rowsOf(v: Vectors, inputs: Vector, layer: number): Vector {
     const { starts, columnCount } = this.network;
     const rows = v.fill((starts[layer].length + 1) * columnCount, 1);
@@ -66,7 +66,7 @@ export class Learner {
     return rows;
   }
 
-  /** Neighbouring inputs are much alike, so the first layer learns far faster on axes along which they are not. */
+  /** Comes before the first step. Neighbouring inputs are much alike, so the first layer learns on axes along which they are not. */
   whiten(drawInputs: () => Float32Array): void {
     const { starts, columnCount, layers } = this.network;
     const size = starts[0].length + 1;

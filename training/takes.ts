@@ -52,8 +52,8 @@ export function makeTakes(seed: number, count: number): Take[] {
 function take(random: Random, crowd: readonly Float32Array[]): Take {
   const range = chance(random, 0.9) ? USUAL_RANGE : pick(random, OTHER_RANGES);
   const live = chance(random, 0.35);
-  if (chance(random, 0.025)) {
-    const samples = chance(random, 0.6) ? lowHum(random) : steadyNoise(random);
+  if (chance(random, 0.06)) {
+    const samples = pick(random, [lowHum, steadyNoise, rumble, restlessNoise, clatter])(random);
     return {
       samples: record(random, samples),
       f0: new Float32Array(SECONDS / PITCH_HOP_SECONDS),

@@ -5,6 +5,11 @@ import { NoiseFloor } from '../../noise/floor.js';
 
 const LEVEL_SMOOTHING_SECONDS = 0.1;
 const LEVEL_RELEASE_SECONDS = 4;
+/** A sound is new when it tops those of about this long before. */
+const NEWNESS_SECONDS = 0.12;
+/** New sounds that top the noise, but stay under this share of the level, pull it down at this pace: a quieter talker. */
+const QUIETER_SHARE = 0.1;
+const QUIETER_SECONDS = 0.06;
 /** Only power beyond this multiple of the noise, and above the rumble, counts towards the speech level. */
 const NOISE_MARGIN = 10;
 const RUMBLE_HZ = 80;
@@ -23,26 +28,29 @@ export class Background {
   /** Counts the changes of the above, so that what is derived from them can be kept. */
   revision = 0;
   private readonly weights: Float32Array;
-  private readonly smoothing: number;
-  private readonly release: number;
+  private readonly factors: Record<'smoothing' | 'release' | 'newness' | 'quieter', number>;
   private recentLevel = 0;
+  private newestPeak = 0;
   private peakLevel = 0;
 
   constructor(layout: StftLayout) {
     this.noise = new NoiseFloor(layout);
     this.inverseNoise = new Float32Array(layout.binCount);
     this.weights = this.inverseNoise.map((_, bin) => 1 - 1 / (1 + ((bin * layout.binHz) / RUMBLE_HZ) ** 6));
-    this.smoothing = smoothingFactor(LEVEL_SMOOTHING_SECONDS, layout.hopSeconds);
-    this.release = smoothingFactor(LEVEL_RELEASE_SECONDS, layout.hopSeconds);
+    this.factors = {
+      smoothing: smoothingFactor(LEVEL_SMOOTHING_SECONDS, layout.hopSeconds),
+      release: smoothingFactor(LEVEL_RELEASE_SECONDS, layout.hopSeconds),
+      newness: smoothingFactor(NEWNESS_SECONDS, layout.hopSeconds),
+      quieter: smoothingFactor(QUIETER_SECONDS, layout.hopSeconds),
+    };
   }
 
   update(v: Vectors, power: Vector): void {
     const hasChanged = this.noise.update(v, power);
     const noise = v.load(this.noise.power);
     const excess = v.clamp(v.mix(power, 1, noise, -NOISE_MARGIN), 0, Number.POSITIVE_INFINITY);
-    const level = v.dot(excess, v.load(this.weights)) + TINY;
-    this.recentLevel = level + this.smoothing * (this.recentLevel - level);
-    this.peakLevel = Math.max(this.recentLevel, this.release * this.peakLevel);
+    const weights = v.load(this.weights);
+    this.followLevel(v.dot(excess, weights) + TINY, v.dot(noise, weights));
     if (!hasChanged && this.peakLevel <= NOTABLE_RISE * this.speechLevel) return;
     this.speechLevel = this.peakLevel;
     const least = LEAST_NOISE_SHARE * this.speechLevel;
@@ -54,6 +62,17 @@ export class Background {
     this.noise.reset();
     this.speechLevel = 0;
     this.recentLevel = 0;
+    this.newestPeak = 0;
     this.peakLevel = 0;
+  }
+
+  private followLevel(level: number, noiseLevel: number): void {
+    const { smoothing, release, newness, quieter } = this.factors;
+    const recent = level + smoothing * (this.recentLevel - level);
+    const isQuieterTalker =
+      recent > this.newestPeak && recent > NOISE_MARGIN * noiseLevel && recent < QUIETER_SHARE * this.peakLevel;
+    this.recentLevel = recent;
+    this.newestPeak = Math.max(recent, newness * this.newestPeak);
+    this.peakLevel = Math.max(recent, (isQuieterTalker ? quieter : release) * this.peakLevel);
   }
 }

@@ -32,6 +32,7 @@ export class Context {
     const total = v.sum(odds);
     const start = (SUMMARY_COUNT - 1) * SUMMARY_LENGTH;
     this.repeat();
+    // The odds of a voice, their share near the peak and at it, and the peak's move, each scaled to about ±1.
     inputs[start] = Math.asinh(0.3 * (highest + Math.log(total)));
     inputs[start + 1] = (2 * v.sum(v.slice(odds, peak - 2, 5))) / total - 1;
     inputs[start + 2] = 2 / total - 0.5;
@@ -42,8 +43,7 @@ export class Context {
       v.strided(network.activations[network.layers.length - 1], peak, network.columnCount, TRAIT_COUNT),
     );
     // Before the stream stand frames like its first.
-    if (this.lastPeak < 0)
-      for (let at = 0; at < start; at += SUMMARY_LENGTH) inputs.copyWithin(at, start, start + SUMMARY_LENGTH);
+    if (this.lastPeak < 0) for (let copies = 1; copies < SUMMARY_COUNT; copies++) this.repeat();
     this.lastPeak = peak;
     return scores;
   }

@@ -39,6 +39,8 @@ interface Ramp {
 
 /** Loud noise hides many voiced frames, so a doubtful one is likelier voiced. */
 const VOICING_OFFSET: Ramp = { fromDb: 2, toDb: 12, low: -1.2, high: -1.9 };
+/** But where nothing has risen above the noise for seconds, there is probably no talker. */
+const ABSENCE_OFFSET: Ramp = { fromDb: 0.1, toDb: 0.6, low: -2, high: 0 };
 /** In noise a seeming leap is mostly an error; in a clean recording it is mostly creak. */
 const LEAP_OFFSET: Ramp = { fromDb: 28, toDb: 38, low: -5, high: 3 };
 /** Erring on the side of agility costs less than missing a glide. */
@@ -75,7 +77,8 @@ export class Judge {
     const voicing = features.isSilent ? -15 : within(v.at(verdict, 0), -15, 15);
     const { headroomDb } = features.bands;
     const fit = v.exp(v.mix(scores, PITCH_WEIGHT, v.load(this.lean), 1));
-    const mean = Math.exp(VOICING_WEIGHT * voicing + along(VOICING_OFFSET, headroomDb));
+    const offset = along(VOICING_OFFSET, headroomDb) + along(ABSENCE_OFFSET, headroomDb);
+    const mean = Math.exp(VOICING_WEIGHT * voicing + offset);
     v.store(evidence.likelihood, v.affine(fit, (mean * this.lean.length) / v.sum(fit), DOUBT * mean));
 
     evidence.agility = logistic(v.at(verdict, 1) + AGILITY_OFFSET);

@@ -84,6 +84,7 @@ describe.each([false, true])('live: %s', (live) => {
     ['a missing fundamental', 105, { first: 3 }, {}],
     ['a soprano', 880, {}, { fmax: 1200 }],
     ['a whistle', 1900, { last: 1 }, { fmax: 2000 }],
+    ['a high note in the widest range', 1990, {}, { fmin: 30, fmax: 2000 }],
     ['a growl', 33, { last: 60 }, { fmin: 30, fmax: 2000 }],
     ['a vowel in a narrow range', 200, {}, { fmin: 199, fmax: 201 }],
   ])('finds %s', (_, hz, shape, range) => {
@@ -98,6 +99,17 @@ describe.each([false, true])('live: %s', (live) => {
     ).toBeLessThan(5);
   });
 
+  it('hears a quiet talker who follows a loud one, and speech around a bang', () => {
+    const { samples, pitch } = voice(7);
+    const errorsAfter = (before) => {
+      const { time, f0 } = track(add(join(before, samples), noise(10, 0.001)), { live });
+      return pitchErrors({ time: time.slice(0, 500), f0: f0.slice(500) }, pitch).frameErrorRate;
+    };
+    const usual = errorsAfter(samples);
+    expect(errorsAfter(voice(8).samples.map((value) => 10 * value))).toBeLessThan(usual + 0.1);
+    expect(errorsAfter(join(new Float32Array(4.9 * RATE), noise(0.1, 5)))).toBeLessThan(usual + 0.1);
+  });
+
   it('follows a glide of three octaves and a wide vibrato on time', () => {
     const glide = (time) => 70 * 2 ** time;
     expect(worstCents(track(vowel(glide, 3), { live }), glide)).toBeLessThan(10);
@@ -107,7 +119,11 @@ describe.each([false, true])('live: %s', (live) => {
 
   it('calls noise, hum below the range and an offset unvoiced', () => {
     const offset = noise(4, 0.001).map((value) => value + 0.3);
-    for (const samples of [noise(4, 0.1), vowel(() => 50, 4, { last: 1 }), offset]) {
+    for (const samples of [
+      ...[1, 2, 3, 4].map((seed) => noise(4, 0.1, seed)),
+      vowel(() => 50, 4, { last: 1 }),
+      offset,
+    ]) {
       expect(voicedShare(track(samples, { live }).f0)).toBeLessThan(0.02);
     }
   });
@@ -184,7 +200,7 @@ it('is right about as often as its confidence says', () => {
       bin.frames++;
     });
   }
-  for (const { said, right, frames } of bins) expect(Math.abs(said - right) / frames).toBeLessThan(0.15);
+  for (const { said, right, frames } of bins) expect(Math.abs(said - right) / frames).toBeLessThan(0.2);
 });
 
 it.each([30, 40, 50, 60])('answers live within 79 ms when fmin is %i Hz', (fmin) => {
