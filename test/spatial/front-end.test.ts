@@ -1,0 +1,40 @@
+import { describe, expect, it } from 'vitest';
+import { simulate } from '../../sim/index.js';
+import { Stft } from '../../src/dsp/stft.js';
+import { frontEnd } from '../../src/spatial/front-end.js';
+import { describeContract } from '../support/contract.js';
+import { layoutOf } from '../support/periodograms.js';
+import { between, snrDb, throughStft } from '../support/signals.js';
+
+const layout = layoutOf();
+const usual = { layout, beamformer: 'mvdr', dereverberation: 'auto', dereverberationTopHz: 1000 };
+const { array, mixture, speech } = simulate({
+  array: 'spiral:18x0.1',
+  seconds: 5,
+  talkers: [{ azimuthDeg: 70, distance: 100 }],
+  noises: [{ field: 'sensor', snrDb: 5 }],
+});
+
+describe.each([false, true])('a front end of 18 channels, live: %s', (live) => {
+  const settings = { ...usual, channelCount: 18, live };
+
+  describeContract('it', {
+    build(next) {
+      const { stage, latency } = frontEnd(settings, next);
+      return Object.assign(new Stft(layout, 18, 'covering', stage), { latency });
+    },
+    channels: mixture.channels.map((samples) => between(samples, 0, 0.8)),
+    latency: live ? ({ latency }) => latency * layout.hop : undefined,
+    position: (frame) => (frame + 1) * layout.hop - 1,
+  });
+
+  it.each([
+    ['blind', {}],
+    ['steered', { array, direction: { azimuthDeg: 70 } }],
+  ])('gains more than any of its parts could when %s', (_, steering) => {
+    const beam = throughStft(layout, mixture.channels, (next) => frontEnd({ ...settings, ...steering }, next).stage);
+    const snrOf = (samples) => snrDb(between(speech.channels[0], 2.5), between(samples, 2.5));
+    // A part of six microphones can gain 7.8 dB, and all together 12.6 dB.
+    expect(snrOf(beam) - snrOf(mixture.channels[0])).toBeGreaterThan(10);
+  });
+});
