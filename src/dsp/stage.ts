@@ -20,6 +20,11 @@ export function smoothingFactor(timeConstantSeconds: number, hopSeconds: number)
   return Math.exp(-hopSeconds / timeConstantSeconds);
 }
 
+/** Puts a conversion in front of a stage. */
+export function adapt<Input, Output>(next: Stage<Output>, convert: (input: Input) => Output): Stage<Input> {
+  return { push: (input) => next.push(convert(input)), flush: () => next.flush(), reset: () => next.reset() };
+}
+
 /** Hands each input to two stages, the first one first. */
 export function fork<Input>(first: Stage<Input>, second: Stage<Input>): Stage<Input> {
   return {

@@ -1,7 +1,7 @@
 import { vectors } from '../kernels/vectors.js';
 import { allocateChannels, type Block } from './audio.js';
 import { Framer, type FramerOptions } from './framer.js';
-import type { Stage } from './stage.js';
+import { adapt, type Stage } from './stage.js';
 import { makeWindow, synthesisWindow, type WindowName } from './windows.js';
 
 /** The time-frequency grid of a short-time Fourier transform. */
@@ -75,12 +75,9 @@ export class Stft extends Framer {
         const v = vectors();
         v.store(channels[channel], v.fft(v.mul(v.load(frame[channel]), v.load(layout.window)), layout.fftSize));
       }
-      next.push(spectra);
+      return spectra;
     };
-    super(
-      { channelCount, length: layout.window.length, hop: layout.hop, alignment },
-      { push: transform, flush: () => next.flush(), reset: () => next.reset() },
-    );
+    super({ channelCount, length: layout.window.length, hop: layout.hop, alignment }, adapt(next, transform));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Block } from '../dsp/audio.js';
-import { type Delayed, fork, type Stage, sink } from '../dsp/stage.js';
+import { adapt, type Delayed, fork, type Stage } from '../dsp/stage.js';
 import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout } from '../dsp/stft.js';
 import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.js';
 import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.js';
@@ -9,7 +9,7 @@ import { frontEnd } from '../spatial/front-end.js';
 import { FilterStage } from './filter-stage.js';
 import { MAX_BLOCK_LENGTH } from './input.js';
 import { type EstimatorOptions, pitchChain } from './pitch-chain.js';
-import { givenPitch, PitchFeed, type PitchSource } from './pitch-feed.js';
+import { givenPitch, OWN_PITCH, PitchFeed, type PitchSource } from './pitch-feed.js';
 import type { Setup } from './setup.js';
 
 /** What happens to the beam. */
@@ -26,9 +26,19 @@ export interface FilterOptions extends EstimatorOptions {
   maxAttenuationDb?: number;
 }
 
+/** Where the pitch comes from, and the tracker that supplies it, if any, with the branch that it listens to. */
+interface PitchBranch {
+  source: PitchSource;
+  onChannels?: Stage<Block>;
+  onBeam?: Stage<Block>;
+  /** Samples for which the audio waits for its pitch. */
+  latency: number;
+}
+
 /** Offline, long frames hold more of a room's response, and so make better beams. */
 const OFFLINE_BEAM_STFT = { frameSeconds: 0.064, hopSeconds: 0.016, window: 'hann' } as const;
 const DEREVERBERATION_TOP_HZ = 8000;
+const REHEARSAL_SECONDS = 2;
 /** A doubtful pitch still does the post-filter more good than harm. */
 const MIN_CONFIDENCE = 0.3;
 
@@ -39,71 +49,82 @@ export function enhanceChain(
   samples: Stage<Block>,
   frames: Stage<PitchFrame>,
 ): Delayed<Block> {
-  const { sampleRate, channelCount, live } = setup;
-  const { beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY, method = 'robust' } = options;
+  const hasFrontEnd = setup.channelCount > 1 || setup.dereverberation === 'on';
+  const preset =
+    options.preset === undefined ? tunedEnhancer(setup.live && hasFrontEnd) : enhancerPreset(options.preset);
+  const layout = stftLayout({ sampleRate: setup.sampleRate, ...preset.stft });
+  const pitch = pitchBranch(setup, options, hasFrontEnd, layout, frames);
+  const filtered = postFiltered(setup, options, preset.settings, layout, pitch, new InverseStft(layout, 1, samples));
+  const beam = hasFrontEnd && !setup.live ? offlineBeam : beamInOneStft;
+  const { stage, latency } = beam(setup, layout, filtered.stage, pitch.onBeam);
+  return { stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage, latency: latency + filtered.latency };
+}
+
+function pitchBranch(
+  setup: Setup,
+  { pitch, method = 'robust', fmin, fmax }: FilterOptions,
+  hasFrontEnd: boolean,
+  { sampleRate, window, hop }: StftLayout,
+  frames: Stage<PitchFrame>,
+): PitchBranch {
+  if (pitch) return { source: pitch === 'own' ? OWN_PITCH : givenPitch(pitch), latency: 0 };
+  // The robust tracker listens to the finished beam, which saves it a front end of its own.
+  const isOnBeam = method === 'robust' && hasFrontEnd;
+  const heard: Setup = isOnBeam ? { ...setup, channelCount: 1, dereverberation: 'off' } : setup;
+  const source = new PitchFeed();
+  const decided = adapt(source, ({ f0, confidence, guess }: PitchFrame) => (confidence > MIN_CONFIDENCE ? guess : f0));
+  const tracker = setup.live
+    ? pitchChain(heard, { method, fmin, fmax }, frames, source)
+    : pitchChain(heard, { method, fmin, fmax }, fork(frames, decided));
+  const branch = isOnBeam ? { onBeam: tracker.stage } : { onChannels: tracker.stage };
+  if (!setup.live) return { source, ...branch, latency: tracker.latency + Math.ceil(PITCH_HOP_SECONDS * sampleRate) };
+  // Live, a frame takes the newest provisional pitch that is sure to be there when the frame is complete.
+  const age = tracker.provisionalLatency + 2 + (isOnBeam ? window.length - hop : 0) - window.length / 2;
+  source.lagSeconds = age / sampleRate + PITCH_HOP_SECONDS / 2;
+  return { source, ...branch, latency: 0 };
+}
+
+/** Its latency is in samples. */
+function postFiltered(
+  setup: Setup,
+  { beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY, preset, postFilter }: FilterOptions,
+  presetSettings: PostFilterSettings,
+  layout: StftLayout,
+  pitch: PitchBranch,
+  next: Stage<Spectra>,
+): Delayed<Spectra> {
   if (!(maxAttenuationDb >= 0)) {
     throw new RangeError(`Expected the most attenuation to be 0 dB or more, but got ${maxAttenuationDb}.`);
   }
-  const preset =
-    options.preset === undefined ? tunedEnhancer(live && channelCount > 1) : enhancerPreset(options.preset);
-  const layout = stftLayout({ sampleRate, ...preset.stft });
-  const hasFrontEnd = channelCount > 1 || setup.dereverberation === 'on';
-  const frameLatency = layout.window.length - 1;
+  if (beamOnly || maxAttenuationDb === 0) return { stage: next, latency: 0 };
+  const settings = { ...presetSettings, ...postFilter };
+  const floorDb = Math.max(settings.floorDb ?? Number.NEGATIVE_INFINITY, -maxAttenuationDb);
+  const filter = new PostFilter(layout, { ...settings, floorDb });
+  // The papers' filters, and a user's stages and observer, meet each frame once.
+  const rehearsedFrames = setup.live || preset || postFilter ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
+  const maxWaitingFrames = Math.ceil((pitch.latency + MAX_BLOCK_LENGTH) / layout.hop);
+  const stage = new FilterStage({ layout, filter, pitch: pitch.source, maxWaitingFrames, rehearsedFrames }, next);
+  return { stage, latency: pitch.latency + rehearsedFrames * layout.hop };
+}
 
-  // The robust tracker listens to the finished beam, which saves it a front end of its own.
-  const listensToBeam = method === 'robust' && hasFrontEnd;
-  const trackerSetup = listensToBeam ? ({ ...setup, channelCount: 1, dereverberation: 'off' } as const) : setup;
-  const feed = new PitchFeed();
-  const decided = {
-    ...sink<PitchFrame>((frame) => feed.push(frame.f0 || (frame.confidence > MIN_CONFIDENCE ? frame.guess : 0))),
-    flush: () => feed.flush(),
-  };
-  const { fmin, fmax } = options;
-  const estimator = { method, fmin, fmax };
-  const tracker = options.pitch
-    ? undefined
-    : live
-      ? pitchChain(trackerSetup, estimator, frames, feed)
-      : pitchChain(trackerSetup, estimator, fork(frames, decided));
-  if (tracker && live) {
-    const beamDelay = listensToBeam ? layout.window.length - layout.hop : 0;
-    feed.lagSeconds =
-      (tracker.provisionalLatency + 2 + beamDelay - layout.window.length / 2) / sampleRate + PITCH_HOP_SECONDS / 2;
-  }
-  const pitch: PitchSource | undefined =
-    options.pitch === 'own' ? undefined : options.pitch ? givenPitch(options.pitch) : feed;
-  const pitchWait = tracker && !live ? tracker.latency + Math.ceil(PITCH_HOP_SECONDS * sampleRate) : 0;
+/** The front end in the post-filter's own frames. */
+function beamInOneStft(
+  setup: Setup,
+  layout: StftLayout,
+  next: Stage<Spectra>,
+  listener?: Stage<Block>,
+): Delayed<Block> {
+  const beam = listener ? fork(new InverseStft(layout, 1, listener), next) : next;
+  const { stage, latency } = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, beam);
+  const stft = new Stft(layout, setup.channelCount, 'covering', stage);
+  return { stage: stft, latency: latency * layout.hop + layout.window.length - 1 };
+}
 
-  let filtered: Stage<Spectra> = new InverseStft(layout, 1, samples);
-  if (!beamOnly && maxAttenuationDb > 0) {
-    const settings = { ...preset.settings, ...options.postFilter };
-    const filter = new PostFilter(layout, {
-      ...settings,
-      floorDb: Math.max(settings.floorDb ?? -17, -maxAttenuationDb),
-    });
-    const maxWaitingFrames = Math.ceil((pitchWait + MAX_BLOCK_LENGTH) / layout.hop);
-    filtered = new FilterStage({ layout, filter, pitch, maxWaitingFrames }, filtered);
-  }
-
-  const beamformed = (grid: StftLayout, next: Stage<Spectra>): Delayed<Block> => {
-    const { stage, latency } = frontEnd({ ...setup, layout: grid, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, next);
-    return {
-      stage: new Stft(grid, channelCount, 'covering', stage),
-      latency: latency * grid.hop + grid.window.length - 1,
-    };
-  };
-  const onBeam = listensToBeam ? tracker?.stage : undefined;
-  let chain: Delayed<Block>;
-  if (live || !hasFrontEnd) {
-    chain = beamformed(layout, onBeam ? fork(new InverseStft(layout, 1, onBeam), filtered) : filtered);
-  } else {
-    const beamLayout = stftLayout({ sampleRate, ...OFFLINE_BEAM_STFT });
-    const reframed = new Stft(layout, 1, 'covering', filtered);
-    chain = beamformed(beamLayout, new InverseStft(beamLayout, 1, onBeam ? fork(onBeam, reframed) : reframed));
-    chain.latency += frameLatency;
-  }
-  return {
-    stage: tracker && !onBeam ? fork(tracker.stage, chain.stage) : chain.stage,
-    latency: chain.latency + pitchWait,
-  };
+/** The front end in long frames, with the beam rebuilt and framed again for the post-filter. */
+function offlineBeam(setup: Setup, layout: StftLayout, next: Stage<Spectra>, listener?: Stage<Block>): Delayed<Block> {
+  const long = stftLayout({ sampleRate: setup.sampleRate, ...OFFLINE_BEAM_STFT });
+  const reframed = new Stft(layout, 1, 'covering', next);
+  const rebuilt = new InverseStft(long, 1, listener ? fork(listener, reframed) : reframed);
+  const { stage, latency } = beamInOneStft(setup, long, rebuilt);
+  return { stage, latency: latency + layout.window.length - 1 };
 }

@@ -8,10 +8,11 @@ import type { PitchSource } from './pitch-feed.js';
 export interface FilterStageOptions {
   layout: StftLayout;
   filter: PostFilter;
-  /** Without it, the filter searches for the pitch itself. */
-  pitch?: PitchSource;
+  pitch: PitchSource;
   /** The most frames that can wait for their pitch. */
   maxWaitingFrames: number;
+  /** The filter hears this many frames once before it starts, so that it knows the noise from the first frame on. */
+  rehearsedFrames: number;
 }
 
 /** Applies a post-filter's gains to the frames of a `covering` STFT, each as soon as its pitch is known. */
@@ -25,15 +26,16 @@ export class FilterStage implements Stage<Spectra> {
     private readonly options: FilterStageOptions,
     private readonly next: Stage<Spectra>,
   ) {
-    const { layout, maxWaitingFrames } = options;
-    this.waiting = new FrameHistory(2 * layout.width, maxWaitingFrames + 1);
+    const { layout, maxWaitingFrames, rehearsedFrames } = options;
+    this.waiting = new FrameHistory(2 * layout.width, maxWaitingFrames + rehearsedFrames + 1);
     this.power = new Float32Array(layout.binCount);
     this.output = allocateSpectra(layout, 1);
   }
 
   push(spectrum: Spectra): void {
+    const { rehearsedFrames } = this.options;
     this.waiting.add().set(spectrum);
-    this.emit();
+    if (this.waiting.count > rehearsedFrames && this.hasPitch(rehearsedFrames)) this.emit();
   }
 
   flush(): void {
@@ -44,24 +46,37 @@ export class FilterStage implements Stage<Spectra> {
   reset(): void {
     this.waiting.reset();
     this.options.filter.reset();
-    this.options.pitch?.reset();
     this.emitted = 0;
     this.next.reset();
   }
 
   private emit(): void {
-    const { layout, filter, pitch } = this.options;
-    while (this.emitted < this.waiting.count) {
-      const centre = ((this.emitted + 1) * layout.hop - layout.window.length / 2) / layout.sampleRate;
-      const f0 = pitch?.at(centre);
-      if (pitch && f0 === undefined) return;
-      const spectrum = this.waiting.at(this.emitted++);
-      let v = vectors();
-      v.store(this.power, v.power(v.load(spectrum), layout.fftSize));
-      const gains = filter.gains(this.power, f0);
-      v = vectors();
-      v.store(this.output, v.scaleBins(v.load(spectrum), v.load(gains), layout.width));
+    const { layout, rehearsedFrames } = this.options;
+    if (this.emitted === 0) {
+      // Backwards, so that the filter ends up where it is to start.
+      for (let frame = Math.min(rehearsedFrames, this.waiting.count) - 1; frame >= 0; frame--) this.gains(frame);
+    }
+    for (; this.emitted < this.waiting.count && this.hasPitch(this.emitted); this.emitted++) {
+      const gains = this.gains(this.emitted);
+      const v = vectors();
+      v.store(this.output, v.scaleBins(v.load(this.waiting.at(this.emitted)), v.load(gains), layout.width));
       this.next.push(this.output);
     }
+  }
+
+  private gains(frame: number): Float32Array {
+    const { layout, filter, pitch } = this.options;
+    const v = vectors();
+    v.store(this.power, v.power(v.load(this.waiting.at(frame)), layout.fftSize));
+    return filter.gains(this.power, pitch.at(this.centreOf(frame)));
+  }
+
+  private hasPitch(frame: number): boolean {
+    return this.options.pitch.has(this.centreOf(frame));
+  }
+
+  private centreOf(frame: number): number {
+    const { hop, window, sampleRate } = this.options.layout;
+    return ((frame + 1) * hop - window.length / 2) / sampleRate;
   }
 }

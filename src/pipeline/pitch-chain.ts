@@ -1,7 +1,7 @@
 import type { Block } from '../dsp/audio.js';
 import { checkChoice } from '../dsp/choices.js';
 import { Resampler } from '../dsp/resampler.js';
-import { fork, type Stage, sink } from '../dsp/stage.js';
+import { adapt, fork, type Stage } from '../dsp/stage.js';
 import { type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
 import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.js';
 import { RobustTracker, robustLayout } from '../pitch/robust/tracker.js';
@@ -60,7 +60,7 @@ export function pitchChain(
     const tracked = provisional
       ? fork<Spectra>(
           tracker,
-          relay(provisional, () => tracker.provisionalF0),
+          adapt(provisional, () => tracker.provisionalF0),
         )
       : tracker;
     const beam = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, tracked);
@@ -72,7 +72,7 @@ export function pitchChain(
   const frames = provisional
     ? fork<PitchFrame>(
         next,
-        relay(provisional, (frame) => frame.f0),
+        adapt(provisional, (frame) => frame.f0),
       )
     : next;
   const { channelCount, array, direction } = setup;
@@ -91,10 +91,6 @@ export function pitchRange({ fmin = 60, fmax = 600 }: EstimatorOptions): PitchRa
   );
 }
 
-function relay<Input>(next: Stage<number>, read: (input: Input) => number): Stage<Input> {
-  return { ...sink((input) => next.push(read(input))), flush: () => next.flush(), reset: () => next.reset() };
-}
-
 /** Puts the resampler and the STFT in front of stages that hold a frame back for `waitedFrames`. */
 function framed(
   setup: Setup,
@@ -106,8 +102,10 @@ function framed(
   const { sampleRate, channelCount } = setup;
   const stft = new Stft(layout, channelCount, 'centred', next);
   const stage = new Resampler({ channelCount, fromRate: sampleRate, toRate: layout.sampleRate, reach }, stft);
+  // At 22,050 Hz, every other frame is centred between two samples.
+  const offset = sampleRate % 100 === 0 ? 0 : 0.5;
   const latencyAfter = (frames: number) =>
     stage.latencySamples +
-    Math.floor(((layout.window.length / 2 - 1 + frames * layout.hop) * sampleRate) / layout.sampleRate);
+    Math.floor(((layout.window.length / 2 - 1 + frames * layout.hop) * sampleRate) / layout.sampleRate + offset);
   return { stage, provisionalLatency: latencyAfter(0), latency: latencyAfter(waitedFrames) };
 }

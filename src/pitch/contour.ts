@@ -1,13 +1,14 @@
 import { PITCH_HOP_SECONDS } from './track.js';
 
 /**
- * Reads a contour at rising times: geometrically between two pitches, else from the nearer frame.
+ * Reads a contour at times that lie close together: geometrically between two pitches, else from the nearer frame.
  * It gives 0 more than a hop from any frame, so a track gains nothing by leaving frames out.
  */
 export function contourReader(times: ArrayLike<number>, pitches: ArrayLike<number>): (time: number) => number {
   const hop = medianStep(times);
   let before = 0;
   return (time) => {
+    while (before > 0 && times[before] > time) before--;
     while (times[before + 1] <= time) before++;
     const after = Math.min(before + 1, times.length - 1);
     const nearer = time - times[before] <= times[after] - time ? before : after;

@@ -18,6 +18,8 @@ export interface AdaptiveBeamOptions {
 
 /** A block's learning can take until the next is complete, and reads frames from its start. */
 const LEARNING_SECONDS = 0.4;
+/** Live, how long a channel must have been back before the beam is given up for one that uses it. */
+const LIVE_PROBATION_SECONDS = 0.5;
 /** Within a block, the evidence and the lead (evidence × seconds) that another talker needs to take single frames. */
 const FRAME_MARGIN = 0.05;
 const FRAME_LEAD = 0.005;
@@ -50,11 +52,13 @@ export class AdaptiveBeam implements Stage<Spectra> {
   }
 
   push(spectra: Spectra): void {
-    const { history, learner } = this;
+    const { history, present } = this;
     history.add().set(spectra);
-    if (this.present.update(spectra)) learner.changeChannels();
-    if (history.count % learner.period === 0) learner.begin(history.count / learner.period - 1);
-    learner.step();
+    const hasLost = present.update(spectra);
+    if (present.readmit(Number.NEGATIVE_INFINITY)) this.startLearning();
+    else if (hasLost) this.learner.leaveOutAbsent();
+    if (history.count % this.learner.period === 0) this.learner.begin(history.count / this.learner.period - 1);
+    this.learner.step();
     if (history.count > this.latencyFrames) this.emit();
   }
 
@@ -71,16 +75,35 @@ export class AdaptiveBeam implements Stage<Spectra> {
   }
 
   private start(): void {
-    const { layout, channelCount, delays } = this.options;
-    this.present = new PresentChannels(channelCount, layout.width);
+    this.present = new PresentChannels(this.options.channelCount, this.options.layout.width);
+    this.emitted = 0;
+    this.startLearning();
+  }
+
+  private startLearning(): void {
+    const { layout, delays } = this.options;
     const steering = delays && steeringOf(layout, delays);
     this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, steering);
-    this.emitted = 0;
+  }
+
+  /** Offline, learns from the frames that are waiting. */
+  private review(): void {
+    const { learner, history } = this;
+    if (this.latencyFrames === 0) return;
+    learner.review(Math.ceil(this.emitted / learner.period), Math.floor(history.count / learner.period));
   }
 
   private emit(): void {
-    const { learner, history } = this;
-    if (this.emitted === 0 && this.latencyFrames > 0) learner.relearn(Math.floor(history.count / learner.period));
+    const { history } = this;
+    // A channel returns once every frame to come holds it. Nothing is known of it, so learning starts afresh.
+    const probation = this.latencyFrames > 0 ? 0 : LIVE_PROBATION_SECONDS / this.options.layout.hopSeconds;
+    const hasReturned = this.present.readmit(this.emitted - probation);
+    if (hasReturned) {
+      this.startLearning();
+      this.review();
+    }
+    if (hasReturned || this.emitted === 0) this.review();
+    const { learner } = this;
     const v = vectors();
     v.store(this.output, this.bestBeam(v, v.load(history.at(this.emitted)), learner.speakerAt(this.emitted)));
     this.emitted++;

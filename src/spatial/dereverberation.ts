@@ -4,6 +4,7 @@ import type { Spectra, StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { Predictor } from './prediction/predictor.js';
 import { BAND_WIDTH } from './prediction/taps.js';
+import { isSilent } from './presence.js';
 import { PresentChannels } from './present-channels.js';
 
 export interface DereverberationOptions {
@@ -50,10 +51,12 @@ export class Dereverberation implements Stage<Spectra> {
     const { predictor, waiting } = this;
     const { period } = predictor;
     waiting.add().set(spectra);
-    predictor.add(spectra);
-    if (this.present.update(spectra)) {
+    const hasLost = this.present.update(spectra);
+    this.present.readmit(waiting.count - 1);
+    if (hasLost) {
       for (const channel of this.present.absent) for (const band of predictor.bands) band.forget(channel);
     }
+    predictor.add(spectra, this.present.reference);
     // Live, the bands take turns so that no frame takes long. Offline they share one pass over the frames.
     if (this.isLive) predictor.learn(waiting.count - period, waiting.count % period, period, true);
     else if (waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1, true);
@@ -112,12 +115,14 @@ export class Dereverberation implements Stage<Spectra> {
     const { layout, channelCount } = this.options;
     const { width } = layout;
     const { frameLength } = this.predictor.taps;
+    const spectra = this.waiting.at(this.emitted + frame);
     const reverberation = v.fill(2 * width * channelCount, 0);
     for (let row = 0; row < 2 * channelCount; row++) {
+      // A channel that is left out must stay silent for the stages that follow.
+      if (isSilent(spectra, row >> 1, width)) continue;
       const start = frame * frameLength + row * BAND_WIDTH;
       v.place(reverberation, row * width, v.columns(bands, this.batch * frameLength, start, BAND_WIDTH));
     }
-    const spectra = this.waiting.at(this.emitted + frame);
     const input = v.load(spectra);
     const isSound = v.greater(
       v.affine(v.norms(input, width), MAX_GAIN, 0),

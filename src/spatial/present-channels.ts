@@ -1,34 +1,53 @@
 import type { Spectra } from '../dsp/stft.js';
 import { isSilent } from './presence.js';
 
-/** Which channels carry sound. One that the channel check has left out is all zeros; a mute of all changes nothing. */
+/** Which channels are in use. One that the channel check has left out is all zeros; a mute of all changes nothing. */
 export class PresentChannels {
   absent: readonly number[] = [];
   /** The first channel that is present. */
   reference = 0;
+  /** For each channel, the last frame in which it was silent while another was not. */
+  private readonly lastSilent: number[];
+  private frameCount = 0;
 
   constructor(
     private readonly channelCount: number,
     private readonly width: number,
-  ) {}
+  ) {
+    this.lastSilent = new Array(channelCount).fill(Number.NEGATIVE_INFINITY);
+  }
 
   get count(): number {
     return this.channelCount - this.absent.length;
   }
 
-  /** Tells whether this frame changed anything. */
+  /** Takes the next frame, and tells whether a channel has dropped out. */
   update(spectra: Spectra): boolean {
-    let silentCount = 0;
-    let hasChanged = false;
-    for (let channel = 0; channel < this.channelCount; channel++) {
-      const silent = isSilent(spectra, channel, this.width);
-      silentCount += Number(silent);
-      hasChanged ||= silent !== this.absent.includes(channel);
+    const frame = this.frameCount++;
+    let hasSound = false;
+    for (let channel = 0; channel < this.channelCount; channel++) hasSound ||= !isSilent(spectra, channel, this.width);
+    let hasLost = false;
+    for (let channel = 0; hasSound && channel < this.channelCount; channel++) {
+      if (!isSilent(spectra, channel, this.width)) continue;
+      this.lastSilent[channel] = frame;
+      hasLost ||= !this.absent.includes(channel);
     }
-    if (!hasChanged || silentCount === this.channelCount) return false;
-    const channels = Array.from({ length: this.channelCount }, (_, channel) => channel);
-    this.absent = channels.filter((channel) => isSilent(spectra, channel, this.width));
+    if (hasLost) this.leaveOut((channel) => this.absent.includes(channel) || this.lastSilent[channel] === frame);
+    return hasLost;
+  }
+
+  /** Lets back the channels that have had sound from frame `since` on, or any if none is left. Tells whether it did. */
+  readmit(since: number): boolean {
+    const first = this.count === 0 ? this.frameCount - 1 : since;
+    let isDue = false;
+    for (const channel of this.absent) isDue ||= this.lastSilent[channel] < first;
+    if (isDue) this.leaveOut((channel) => this.absent.includes(channel) && this.lastSilent[channel] >= first);
+    return isDue;
+  }
+
+  private leaveOut(isAbsent: (channel: number) => boolean): void {
+    const channels = this.lastSilent.map((_, channel) => channel);
+    this.absent = channels.filter(isAbsent);
     this.reference = channels.findIndex((channel) => !this.absent.includes(channel));
-    return true;
   }
 }

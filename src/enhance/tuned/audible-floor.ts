@@ -4,12 +4,12 @@ import { vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
 /** Noise is quiet enough when, spread evenly over this band, it would lie this far under the speech's peaks. */
-const QUIET_DB = -45;
+const QUIET_DB = -52;
 const QUIET_BAND_HZ = 8000;
 const PEAK_SECONDS = 4;
 const FLOOR_POWER = 0.5;
 const TILT_HZ = 500;
-const TILT = 0;
+const TILT = 1;
 
 /** Takes no more off a bin than makes its noise inaudible beside the speech, so that a clean recording is left alone. */
 export class AudibleFloor implements Estimator {

@@ -3,7 +3,7 @@ import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
 /** The natural logarithm by which the SNR rises on a harmonic and falls between two. */
-const COMB_DEPTH = 1;
+const COMB_DEPTH = 1.5;
 /** Harmonics blur as they rise, so the comb has half its depth here. */
 const COMB_HZ = 2000;
 const HARMONIC_COUNT = 40;

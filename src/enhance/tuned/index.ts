@@ -5,18 +5,18 @@ import type { PresetDefinition } from '../presets.js';
 import { CepstralSnr } from '../prior-snr.js';
 import { AudibleFloor } from './audible-floor.js';
 import { HarmonicGain } from './harmonic-gain.js';
-import { CappedNoise } from './noise.js';
+import { UnvoicedNoise } from './noise.js';
 
-const A0 = 0.2;
-const A1 = 0.4;
-const A2 = 0.92;
+const A0 = 0.3;
+const A1 = 0.45;
+const A2 = 0.96;
 const AP = 0.2;
 const Q0 = 2.5;
 const Q1 = 19.5;
 const BETA = 0.96;
 const XIML = -30;
 const XIMIN = -25;
-const FLOOR_DB = -22;
+const FLOOR_DB = -19;
 const PRESENCE = 'none';
 const FRAME = 0.032;
 const LIVE_HOP = 0.008;
@@ -38,7 +38,7 @@ export function tunedEnhancer(sharesFrames: boolean): PresetDefinition {
       ? { frameSeconds: 0.032, hopSeconds: LIVE_HOP, window: LIVE_WINDOW }
       : { frameSeconds: FRAME, hopSeconds: FRAME / 2, window: 'root-hann' },
     settings: {
-      noise: (layout) => new CappedNoise(layout),
+      noise: (layout) => new UnvoicedNoise(layout),
       priorSnr: (layout) =>
         new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING), { minInstantSnrDb: XIML, minSnrDb: XIMIN }),
       presence: PRESENCE,

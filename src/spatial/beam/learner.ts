@@ -58,7 +58,7 @@ export class BeamLearner {
       : [this.listen, this.learnNoise, this.learnSpeech, this.factorise, this.refine, this.aimAll];
     this.steps = steps.map((step) => step.bind(this));
     this.nextStep = steps.length;
-    this.changeChannels();
+    this.leaveOutAbsent();
   }
 
   speakerAt(frame: number): Talker {
@@ -84,38 +84,45 @@ export class BeamLearner {
     while (this.step());
   }
 
-  /** Goes over the stream's first blocks again, now with beams that are good enough to tell speech from noise. */
-  relearn(blockCount: number): void {
+  /** Goes over blocks, or over them again with beams that are now good enough to tell speech from noise. */
+  review(firstBlock: number, endBlock: number): void {
     const { turns } = this;
     this.finish();
     this.noise.fade(FIRST_PASS_SHARE);
     for (const { covariance } of [...turns.talkers, turns.challenger]) scale(covariance, FIRST_PASS_SHARE);
-    if (turns.talkers.includes(this.speakerAt(0))) turns.makeCurrent(this.speakerAt(0));
-    for (let block = 0; block < blockCount; block++) {
+    const firstSpeaker = this.speakerAt(firstBlock * this.period);
+    if (turns.talkers.includes(firstSpeaker)) turns.makeCurrent(firstSpeaker);
+    for (let block = firstBlock; block < endBlock; block++) {
       this.begin(block);
       this.finish();
     }
   }
 
   /** A beam that has lost a channel no longer passes the talker unchanged, so all are replaced at once. */
-  changeChannels(): void {
+  leaveOutAbsent(): void {
     const { turns, noise, present, fixedSteering } = this;
+    if (noise.isEmpty) for (const talker of [turns.current, turns.challenger]) talker.startAt(present.reference);
     if (fixedSteering) turns.current.steering.set(fixedSteering);
     for (const channel of present.absent) {
       noise.forget(channel);
       turns.forget(channel);
     }
-    if (noise.isEmpty) {
-      for (const talker of [turns.current, turns.challenger]) talker.startAt(present.reference);
-      if (fixedSteering) turns.current.steering.set(fixedSteering);
-      return;
-    }
+    if (noise.isEmpty) return;
     this.factorise(vectors());
     this.aimAll(vectors());
   }
 
+  /** The block's frames, without what an absent channel held before it failed or since it came back. */
   private frames(v: Vectors): Vector {
-    return this.history.load(v, this.block * this.period, FRAMES_PER_BLOCK, this.stride);
+    const { width, channelCount } = this.grid;
+    const frames = this.history.load(v, this.block * this.period, FRAMES_PER_BLOCK, this.stride);
+    for (const channel of this.present.absent) {
+      const zeros = v.fill(2 * width, 0);
+      for (let frame = 0; frame < FRAMES_PER_BLOCK; frame++) {
+        v.place(frames, 2 * width * (frame * channelCount + channel), zeros);
+      }
+    }
+    return frames;
   }
 
   private smooth(v: Vectors, rows: Vector): Vector {

@@ -4,6 +4,12 @@ import { BAND_WIDTH, TAP_SECONDS, type Taps } from './taps.js';
 
 const ROOM_MEMORY_SECONDS = 20;
 const BENEFIT_MEMORY_SECONDS = 3;
+/** A filter learnt from less, such as a held vowel's onset, would be credited with little but its handicap. */
+const LEAST_JUDGED_SECONDS = 0.25;
+/** The verdict starts as if this much sound had shown no benefit. */
+const DOUBT_SECONDS = 0.5;
+/** Speech predicts itself a little even without a room: this share of how far it rises and falls over the noise. */
+const SELF_PREDICTION = 0.04;
 /** The talker's power is taken from the prediction's error, but as no less than these shares of the input and its mean. */
 const INPUT_SHARE = 0.05;
 const MEAN_SHARE = 1e-4;
@@ -30,7 +36,7 @@ export interface Lesson {
 export class BandPredictor {
   /** The mean log of input over error power, on frames not yet learnt from, that a filter without handicap would give. */
   benefit = 0;
-  private benefitWeight = 0;
+  private benefitWeight = DOUBT_SECONDS;
   private seconds = 0;
   /** The taps' covariance, followed by their correlation with the frame. */
   private readonly statistics: Float32Array;
@@ -61,7 +67,7 @@ export class BandPredictor {
     const power = (x: Vector) => v.affine(v.matrixProduct(v.mul(x, x), lesson.channelSum, frameLength), 1, TINY);
     const input = power(frames);
     const error = power(v.sub(frames, this.predict(v, band, lesson.taps)));
-    if (isNew && this.seconds > 0) this.judge(v, v.log(v.div(input, error)), lesson);
+    if (isNew && this.seconds > LEAST_JUDGED_SECONDS) this.judge(v, input, error, lesson);
 
     const floor = (MEAN_SHARE * v.sum(input)) / v.length(input);
     const talker = v.affine(v.mix(v.min(input, error), 1, input, INPUT_SHARE), 1, floor);
@@ -90,10 +96,15 @@ export class BandPredictor {
     this.filter.fill(0);
   }
 
-  private judge(v: Vectors, benefits: Vector, { usable, seconds }: Lesson): void {
-    const weight = v.sum(usable);
+  private judge(v: Vectors, input: Vector, error: Vector, { usable, seconds }: Lesson): void {
+    const count = v.sum(usable);
+    const mean = (x: Vector) => v.dot(x, usable) / count;
+    const dynamics = Math.log(mean(input)) - mean(v.log(input));
+    const benefit = mean(v.log(v.div(input, error))) + this.handicap - SELF_PREDICTION * dynamics;
+    // An early verdict is mostly handicap, and counts little.
+    const weight = seconds * Math.min(1, this.seconds / BENEFIT_MEMORY_SECONDS);
     this.benefitWeight = smoothingFactor(BENEFIT_MEMORY_SECONDS, seconds) * this.benefitWeight + weight;
-    this.benefit += (v.dot(benefits, usable) + weight * (this.handicap - this.benefit)) / this.benefitWeight;
+    this.benefit += ((benefit - this.benefit) * weight) / this.benefitWeight;
   }
 
   private solve(v: Vectors, statistics: Vector): void {

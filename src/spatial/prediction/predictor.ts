@@ -9,9 +9,9 @@ const LESSON_FRAMES = 32;
 /** A few bands below this always learn, and their benefit decides for all. */
 const PROBE_TOP_HZ = 1000;
 const PROBE_COUNT = 4;
-/** Benefits in decibels. Speech is a little predictable even without an echo. */
-const USELESS_DB = 0.3;
-const USEFUL_DB = 0.4;
+/** Benefits in decibels. Between them, the prediction fades in. */
+const USELESS_DB = 0.2;
+const USEFUL_DB = 0.3;
 /** A band whose own filter does worse than this is left alone. */
 const HARMFUL_DB = -0.8;
 /** The other bands rest once the probes have shown no benefit for this long. */
@@ -71,11 +71,11 @@ export class Predictor {
     return Math.min(1, Math.max(0, (benefitDb - USELESS_DB) / (USEFUL_DB - USELESS_DB)));
   }
 
-  add(spectra: Spectra): void {
+  add(spectra: Spectra, reference: number): void {
     const v = vectors();
     const { width } = this.options.layout;
     const frame = v.load(spectra);
-    const power = v.norms(frame, width);
+    const power = v.norms(v.slice(frame, 2 * width * reference, 2 * width), width);
     const isUsable = !this.sustain.isSustained(v, power) && v.maximum(power) > TINY;
     this.usable.add().fill(Number(isUsable));
     v.store(this.history.add(), v.columns(frame, width, 0, BAND_WIDTH * this.bands.length));
