@@ -35,7 +35,8 @@ export function measureInTurn(commands: string[][], rounds: number, onRun: (inde
 /** Node cannot tell a child's CPU time, but bash can. */
 function measure(command: string[]): Usage {
   const { status, stderr, error } = spawnSync('bash', ['-c', 'time "$@"', 'bash', ...command], {
-    env: { ...process.env, LC_ALL: 'C', TIMEFORMAT: '%3R %3U %3S' },
+    // Extra certificates are parsed at each start of Node, and would double the time of `node -e 0`.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, LC_ALL: 'C', TIMEFORMAT: '%3R %3U %3S' },
     stdio: ['ignore', 'ignore', 'pipe'],
     encoding: 'utf8',
   });
