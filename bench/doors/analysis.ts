@@ -1,5 +1,5 @@
 import { namedArray } from '../../arrays/index.js';
-import type { Block, StreamFormat } from '../../src/dsp/audio.js';
+import type { Audio, Block, StreamFormat } from '../../src/dsp/audio.js';
 import { ENHANCER_PRESETS } from '../../src/enhance/presets.js';
 import { type EnhanceOptions, Enhancer, enhance } from '../../src/pipeline/enhance.js';
 import { Inspector, inspect } from '../../src/pipeline/inspect.js';
@@ -20,12 +20,13 @@ const ignore = () => {};
 
 /** The two doors of a job: its function, and its class fed 128 samples at a time. */
 function job<Options extends object>(
-  call: (audio: Parameters<Door['open']>[0], options: Options) => unknown,
+  call: (audio: Audio, options: Options) => unknown,
   Class: new (options: StreamFormat & Options) => Stream,
 ) {
-  return (recording: Recording, options: Options): Door[] => {
+  return (recording: Recording, options: Omit<Options, 'array'>): Door[] => {
     const { sampleRate, channelCount } = recording;
-    const settings = { ...options, array: channelCount > 1 ? namedArray(ringOf(channelCount)) : undefined };
+    const array = channelCount > 1 ? namedArray(ringOf(channelCount)) : undefined;
+    const settings = { ...options, array } as Options;
     const label = Object.entries(options).map(([key, value]) => ` ${key}=${value}`);
     const streamed: Door['open'] = (audio) => {
       const blocks = quanta(audio);
