@@ -147,7 +147,7 @@ export function talking(random: Random, usualHz: number): Gestures {
   const sounds: Sound[] = chance(random, 0.7) ? [{ seconds: random.uniform(0, 1) }] : [];
   const creakiness = random.uniform(0, 0.6);
   while (duration(sounds) < SECONDS) sounds.push(...phrase(random, creakiness));
-  const melody = wander(random, STEP_COUNT, random.uniform(110, 280));
+  const melody = wander(random, STEP_COUNT, random.uniform(80, 240));
   const liveliness = random.uniform(0.06, 0.3);
   return perform(
     random,

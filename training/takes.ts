@@ -62,7 +62,7 @@ function take(random: Random, crowd: readonly Float32Array[]): Take {
     };
   }
   const { samples, f0 } = voice(random, range);
-  colour(random, samples, random.uniform(-2, 2), random.uniform(0, 3.5));
+  colour(random, samples, random.uniform(-2, 3), random.uniform(0, 4));
   if (chance(random, 0.2)) modulate(random, samples, 5, 2);
   if (chance(random, 0.55)) reverberate(random, samples, random.uniform(-18, 5));
   const level = rms(samples);
