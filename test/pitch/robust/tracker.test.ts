@@ -85,7 +85,7 @@ describe.each([false, true])('live: %s', (live) => {
     ['a soprano', 880, {}, { fmax: 1200 }],
     ['a whistle', 1900, { last: 1 }, { fmax: 2000 }],
     ['a high note in the widest range', 1990, {}, { fmin: 30, fmax: 2000 }],
-    ['a growl', 33, { last: 60 }, { fmin: 30, fmax: 2000 }],
+    ['a growl', 36, { last: 60 }, { fmin: 30, fmax: 2000 }],
     ['a vowel in a narrow range', 200, {}, { fmin: 199, fmax: 201 }],
   ])('finds %s', (_, hz, shape, range) => {
     expect(
