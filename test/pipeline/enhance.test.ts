@@ -222,11 +222,12 @@ describe.each([false, true])('enhance, live: %s', (live) => {
     expect(snrOf(samples, 1, 3.3)).toBeGreaterThan(snrOf(mixture.channels[1], 1, 3.3) + 3);
   });
 
-  it('gains with 128 channels more than eight could', () => {
-    const { samples } = syntheticVoice({ sampleRate: 8000, seconds: 2 });
+  it('settles within 5 dB of the 21 dB that 128 channels can gain', () => {
+    const { samples } = syntheticVoice({ sampleRate: 8000, seconds: 4 });
     const channels = Array.from({ length: 128 }, (_, seed) => add(samples, noise(samples.length, 0.03, seed + 1)));
-    const snrOf = (heard) => snrDb(samples.subarray(8000), heard.subarray(8000));
-    expect(snrOf(enhanced(channels, { beamOnly: true }, 8000)) - snrOf(channels[0])).toBeGreaterThan(12);
+    const snrOf = (heard) => snrDb(samples.subarray(-8000), heard.subarray(-8000));
+    const beam = enhanced(channels, { beamOnly: true, dereverberation: 'off' }, 8000);
+    expect(snrOf(beam) - snrOf(channels[0])).toBeGreaterThan(16);
   });
 
   it.each(ENHANCER_PRESETS)('improves on the beam with the preset %s', (preset) => {

@@ -76,9 +76,9 @@ describe.each(MODES)('the $mode beam', ({ layout, lookAheadSeconds }) => {
     const talkers = [far(30), far(200)];
     const scene = simulate({ array: 'ring:6x0.05', seconds: 12, seed: 4, talkers, noises: [hiss(5)] });
     const beam = beamOf(scene.mixture.channels);
-    // Six microphones can gain 7.8 dB. A talker's first turn is spent partly on learning.
-    expect(gainDb(beam, scene, 4, 6)).toBeGreaterThan(4);
+    // Six microphones can gain 7.8 dB.
     for (const start of [6, 9]) expect(gainDb(beam, scene, start, start + 3)).toBeGreaterThan(5);
+    expect(gainDb(beam, scene, 4, 6), "after a second of the newcomer's first turn").toBeGreaterThan(4);
   });
 
   it.each([0, 2])('goes on when channel %i fails, and takes it back', (failing) => {
@@ -88,7 +88,8 @@ describe.each(MODES)('the $mode beam', ({ layout, lookAheadSeconds }) => {
     const beam = beamOf(channels);
     // Three microphones can gain 4.8 dB, and four 6 dB.
     expect(gainDb(beam, scene, 3.1, 5.9, failing === 0 ? 1 : 0)).toBeGreaterThan(3);
-    expect(gainDb(beam, scene, 6.1, 8)).toBeGreaterThan(2.5);
+    // Live, the channel is on probation for half a second.
+    expect(gainDb(beam, scene, 6.6, 8)).toBeGreaterThan(2.5);
     expect(gainDb(beam, scene, 9)).toBeGreaterThan(4.5);
   });
 

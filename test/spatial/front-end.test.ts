@@ -10,7 +10,7 @@ const layout = layoutOf();
 const usual = { layout, beamformer: 'mvdr', dereverberation: 'auto', dereverberationTopHz: 1000 };
 const { array, mixture, speech } = simulate({
   array: 'spiral:18x0.1',
-  seconds: 5,
+  seconds: 7,
   talkers: [{ azimuthDeg: 70, distance: 100 }],
   noises: [{ field: 'sensor', snrDb: 5 }],
 });
@@ -31,9 +31,9 @@ describe.each([false, true])('a front end of 18 channels, live: %s', (live) => {
   it.each([
     ['blind', {}],
     ['steered', { array, direction: { azimuthDeg: 70 } }],
-  ])('gains more than any of its parts could when %s', (_, steering) => {
+  ])('settles on more gain than any of its parts could give when %s', (_, steering) => {
     const beam = throughStft(layout, mixture.channels, (next) => frontEnd({ ...settings, ...steering }, next).stage);
-    const snrOf = (samples) => snrDb(between(speech.channels[0], 2.5), between(samples, 2.5));
+    const snrOf = (samples) => snrDb(between(speech.channels[0], 4), between(samples, 4));
     // A part of six microphones can gain 7.8 dB, and all together 12.6 dB.
     expect(snrOf(beam) - snrOf(mixture.channels[0])).toBeGreaterThan(10);
   });
