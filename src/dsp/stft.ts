@@ -25,6 +25,7 @@ export interface StftLayout {
 /** One frame's spectra, channel after channel in one array. */
 export type Spectra = Float32Array;
 
+/** The frames to ask `stftLayout` for. */
 export interface StftOptions {
   sampleRate: number;
   frameSeconds: number;
@@ -34,6 +35,7 @@ export interface StftOptions {
   synthesisWindow?: WindowName;
 }
 
+/** The grid nearest to the frame and hop asked for, in whole samples. */
 export function stftLayout(options: StftOptions): StftLayout {
   const { sampleRate, frameSeconds, hopSeconds } = options;
   const length = 2 * Math.round((frameSeconds * sampleRate) / 2);

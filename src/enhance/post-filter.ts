@@ -84,6 +84,13 @@ export class PostFilter {
    * @param f0 The pitch in hertz, or 0 when unvoiced. Left out, the cepstral stages search for it themselves.
    */
   gains(power: Float32Array, f0?: number): Float32Array {
+    this.learn(power, f0);
+    this.observe?.(this.frame);
+    return this.output;
+  }
+
+  /** Lets every stage learn from a frame, unseen by the observer. */
+  learn(power: Float32Array, f0?: number): void {
     const { frame } = this;
     frame.power = this.checked('power', power);
     frame.f0 = f0;
@@ -95,8 +102,6 @@ export class PostFilter {
       this.weighByPresence();
       this.limit(this.checked('gainSmoothing', this.gainSmoother.estimate(frame)));
     }
-    this.observe?.(frame);
-    return this.output;
   }
 
   /** Returns every stage to its state when new. */

@@ -1,4 +1,5 @@
 import type { Block } from '../dsp/audio.js';
+import { checkChoice } from '../dsp/choices.js';
 import { adapt, type Delayed, fork, type Stage } from '../dsp/stage.js';
 import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout } from '../dsp/stft.js';
 import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.js';
@@ -8,7 +9,7 @@ import { PITCH_HOP_SECONDS, type PitchContour, type PitchFrame } from '../pitch/
 import { frontEnd } from '../spatial/front-end.js';
 import { FilterStage } from './filter-stage.js';
 import { MAX_BLOCK_LENGTH } from './input.js';
-import { type EstimatorOptions, pitchChain } from './pitch-chain.js';
+import { type EstimatorOptions, PITCH_METHODS, pitchChain } from './pitch-chain.js';
 import { givenPitch, OWN_PITCH, PitchFeed, type PitchSource } from './pitch-feed.js';
 import type { Setup } from './setup.js';
 
@@ -38,7 +39,7 @@ interface PitchBranch {
 /** Offline, long frames hold more of a room's response, and so make better beams. */
 const OFFLINE_BEAM_STFT = { frameSeconds: 0.064, hopSeconds: 0.016, window: 'hann' } as const;
 const DEREVERBERATION_TOP_HZ = 8000;
-const REHEARSAL_SECONDS = 2;
+const REHEARSAL_SECONDS = 4;
 /** A doubtful pitch still does the post-filter more good than harm. */
 const MIN_CONFIDENCE = 0.3;
 
@@ -50,8 +51,8 @@ export function enhanceChain(
   frames: Stage<PitchFrame>,
 ): Delayed<Block> {
   const hasFrontEnd = setup.channelCount > 1 || setup.dereverberation === 'on';
-  const preset =
-    options.preset === undefined ? tunedEnhancer(setup.live && hasFrontEnd) : enhancerPreset(options.preset);
+  const use = setup.live ? (hasFrontEnd ? 'spatial' : 'live') : 'offline';
+  const preset = options.preset === undefined ? tunedEnhancer(use) : enhancerPreset(options.preset);
   const layout = stftLayout({ sampleRate: setup.sampleRate, ...preset.stft });
   const pitch = pitchBranch(setup, options, hasFrontEnd, layout, frames);
   const filtered = postFiltered(setup, options, preset.settings, layout, pitch, new InverseStft(layout, 1, samples));
@@ -67,6 +68,7 @@ function pitchBranch(
   { sampleRate, window, hop }: StftLayout,
   frames: Stage<PitchFrame>,
 ): PitchBranch {
+  checkChoice('method', PITCH_METHODS, method);
   if (pitch) return { source: pitch === 'own' ? OWN_PITCH : givenPitch(pitch), latency: 0 };
   // The robust tracker listens to the finished beam, which saves it a front end of its own.
   const isOnBeam = method === 'robust' && hasFrontEnd;
@@ -100,8 +102,8 @@ function postFiltered(
   const settings = { ...presetSettings, ...postFilter };
   const floorDb = Math.max(settings.floorDb ?? Number.NEGATIVE_INFINITY, -maxAttenuationDb);
   const filter = new PostFilter(layout, { ...settings, floorDb });
-  // The papers' filters, and a user's stages and observer, meet each frame once.
-  const rehearsedFrames = setup.live || preset || postFilter ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
+  // The papers' filters meet each frame once.
+  const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
   const maxWaitingFrames = Math.ceil((pitch.latency + MAX_BLOCK_LENGTH) / layout.hop);
   const stage = new FilterStage({ layout, filter, pitch: pitch.source, maxWaitingFrames, rehearsedFrames }, next);
   return { stage, latency: pitch.latency + rehearsedFrames * layout.hop };

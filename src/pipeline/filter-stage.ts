@@ -51,24 +51,25 @@ export class FilterStage implements Stage<Spectra> {
   }
 
   private emit(): void {
-    const { layout, rehearsedFrames } = this.options;
+    const { layout, filter, pitch, rehearsedFrames } = this.options;
     if (this.emitted === 0) {
       // Backwards, so that the filter ends up where it is to start.
-      for (let frame = Math.min(rehearsedFrames, this.waiting.count) - 1; frame >= 0; frame--) this.gains(frame);
+      for (let frame = Math.min(rehearsedFrames, this.waiting.count) - 1; frame >= 0; frame--) {
+        filter.learn(this.powerOf(frame), pitch.at(this.centreOf(frame)));
+      }
     }
     for (; this.emitted < this.waiting.count && this.hasPitch(this.emitted); this.emitted++) {
-      const gains = this.gains(this.emitted);
+      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(this.centreOf(this.emitted)));
       const v = vectors();
       v.store(this.output, v.scaleBins(v.load(this.waiting.at(this.emitted)), v.load(gains), layout.width));
       this.next.push(this.output);
     }
   }
 
-  private gains(frame: number): Float32Array {
-    const { layout, filter, pitch } = this.options;
+  private powerOf(frame: number): Float32Array {
     const v = vectors();
-    v.store(this.power, v.power(v.load(this.waiting.at(frame)), layout.fftSize));
-    return filter.gains(this.power, pitch.at(this.centreOf(frame)));
+    v.store(this.power, v.power(v.load(this.waiting.at(frame)), this.options.layout.fftSize));
+    return this.power;
   }
 
   private hasPitch(frame: number): boolean {

@@ -5,6 +5,7 @@ import { describeMisfit, GeometryCheck, type GeometryFit } from '../spatial/geom
 import { type ChannelLevels, Survey } from '../spatial/health/survey.js';
 import { chooseChannels, type InputOptions, InputStage } from './input.js';
 
+/** Settings of `inspect` and `Inspector`. None is needed. */
 export type InspectOptions = Pick<InputOptions, 'array' | 'channels'>;
 
 /** One channel's levels and health. */

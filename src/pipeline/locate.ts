@@ -9,6 +9,7 @@ import type { FoundDirection } from '../spatial/direction/scanner.js';
 import { GeometryCheck } from '../spatial/geometry-check.js';
 import { chooseChannels, type InputOptions, InputStage } from './input.js';
 
+/** Settings of `locate` and `Locator`. */
 export interface LocateOptions extends InputOptions {
   array: MicrophoneArray;
   /** Default `talker`. */

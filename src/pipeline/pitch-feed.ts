@@ -42,11 +42,12 @@ export class PitchFeed implements Stage<number>, PitchSource {
 
   at(seconds: number): number {
     const frame = this.frameAt(seconds);
-    return frame >= 0 && frame < this.count ? this.pitches[frame % CAPACITY] : 0;
+    // The first and last frames of audio are centred outside the stream.
+    return this.count > 0 && frame >= 0 ? this.pitches[Math.min(frame, this.count - 1) % CAPACITY] : 0;
   }
 
   private frameAt(seconds: number): number {
-    return Math.round((seconds - this.lagSeconds) / PITCH_HOP_SECONDS);
+    return Math.round((Math.max(0, seconds) - this.lagSeconds) / PITCH_HOP_SECONDS);
   }
 }
 

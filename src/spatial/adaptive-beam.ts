@@ -7,6 +7,7 @@ import { BeamLearner } from './beam/learner.js';
 import type { Talker } from './beam/talker.js';
 import { PresentChannels } from './present-channels.js';
 
+/** Settings of an `AdaptiveBeam`. */
 export interface AdaptiveBeamOptions {
   layout: StftLayout;
   channelCount: number;

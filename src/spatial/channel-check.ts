@@ -11,6 +11,7 @@ import { Polarity } from './health/polarity.js';
 export type { ChannelFault } from './health/diagnosis.js';
 export { type ChannelFinding, describeFinding } from './health/findings.js';
 
+/** Settings of a `ChannelCheck`. */
 export interface ChannelCheckOptions extends StreamFormat {
   /** Called once for each channel and kind of fault, when the fault has lasted long enough to be certain. */
   onFinding?: (finding: ChannelFinding) => void;

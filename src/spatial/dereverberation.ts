@@ -7,6 +7,7 @@ import { BAND_WIDTH } from './prediction/taps.js';
 import { isSilent } from './presence.js';
 import { PresentChannels } from './present-channels.js';
 
+/** Settings of a `Dereverberation`. */
 export interface DereverberationOptions {
   layout: StftLayout;
   channelCount: number;
@@ -20,7 +21,7 @@ export interface DereverberationOptions {
 
 const OFFLINE_BATCH_FRAMES = 32;
 /** A prediction that would make a bin this many times louder has been overtaken by a change, and is not used. */
-const MAX_GAIN = 2;
+const MAX_GAIN = 8;
 
 /** Takes the late reverberation out of every channel, by predicting it from earlier frames of all channels. */
 export class Dereverberation implements Stage<Spectra> {
@@ -53,9 +54,7 @@ export class Dereverberation implements Stage<Spectra> {
     waiting.add().set(spectra);
     const hasLost = this.present.update(spectra);
     this.present.readmit(waiting.count - 1);
-    if (hasLost) {
-      for (const channel of this.present.absent) for (const band of predictor.bands) band.forget(channel);
-    }
+    if (hasLost) for (const channel of this.present.absent) predictor.forget(channel);
     predictor.add(spectra, this.present.reference);
     // Live, the bands take turns so that no frame takes long. Offline they share one pass over the frames.
     if (this.isLive) predictor.learn(waiting.count - period, waiting.count % period, period, true);

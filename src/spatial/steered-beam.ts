@@ -8,6 +8,7 @@ import { directionSteering, fixedSteering, type Steering } from './steering/stee
 import { TimeDifferences } from './steering/time-differences.js';
 import { superdirectiveWeights } from './superdirective.js';
 
+/** Settings of a `SteeredBeam`. */
 export interface SteeredBeamOptions {
   layout: StftLayout;
   channelCount: number;

@@ -1,6 +1,7 @@
 import type { StftLayout } from '../../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
+import { wiener } from '../gain-rules.js';
 
 /** The natural logarithm by which the SNR rises on a harmonic and falls between two. */
 const COMB_DEPTH = 1.5;
@@ -14,8 +15,6 @@ const RUMBLE_HZ = 80;
 const EMPTY_DEPTH = 2.3;
 /** The share of the SNR that is taken from the frame itself, which restores what smoothing has blurred. */
 const INSTANT_SHARE = 0.3;
-const SNR_SCALE = 1;
-const GAIN_POWER = 1;
 
 /** A Wiener gain that also uses the pitch to take noise from between and below the harmonics. */
 export class HarmonicGain implements Estimator {
@@ -39,11 +38,10 @@ export class HarmonicGain implements Estimator {
 
   estimate({ priorSnr, posteriorSnr, f0 }: PostFilterFrame): Float32Array {
     const v = vectors();
-    const snr = v.affine(v.mul(v.load(priorSnr), this.emphasis(v, f0)), SNR_SCALE, 0);
+    const snr = v.mul(v.load(priorSnr), this.emphasis(v, f0));
     const first = wiener(v, snr);
     const instant = v.mul(v.mul(first, first), v.load(posteriorSnr));
-    const gains = wiener(v, v.mix(snr, 1 - INSTANT_SHARE, instant, INSTANT_SHARE));
-    v.store(this.gains, GAIN_POWER === 1 ? gains : v.exp(v.affine(v.log(gains), GAIN_POWER, 0)));
+    v.store(this.gains, wiener(v, v.mix(snr, 1 - INSTANT_SHARE, instant, INSTANT_SHARE)));
     return this.gains;
   }
 
@@ -52,8 +50,4 @@ export class HarmonicGain implements Estimator {
     const steps = v.affine(v.load(this.frequencies), STEPS_PER_HARMONIC / f0, 0);
     return v.exp(v.mul(v.interpolate(v.load(this.comb), steps), v.load(this.depths)));
   }
-}
-
-function wiener(v: Vectors, snr: Vector): Vector {
-  return v.div(snr, v.affine(snr, 1, 1));
 }

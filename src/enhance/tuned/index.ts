@@ -1,47 +1,39 @@
 import type { CepstralSmoothing } from '../../cepstrum/recursion.js';
 import { CepstralSmoother } from '../../cepstrum/smoother.js';
-import { timeConstantOf } from '../parameters.js';
+import type { StftOptions } from '../../dsp/stft.js';
 import type { PresetDefinition } from '../presets.js';
 import { CepstralSnr } from '../prior-snr.js';
 import { AudibleFloor } from './audible-floor.js';
 import { HarmonicGain } from './harmonic-gain.js';
 import { UnvoicedNoise } from './noise.js';
 
-const A0 = 0.3;
-const A1 = 0.45;
-const A2 = 0.96;
-const AP = 0.2;
-const Q0 = 2.5;
-const Q1 = 19.5;
-const BETA = 0.96;
-const XIML = -30;
-const XIMIN = -25;
-const FLOOR_DB = -19;
-const PRESENCE = 'none';
-const FRAME = 0.032;
-const LIVE_HOP = 0.008;
-const LIVE_WINDOW = 'hann';
+/** The ranges of Gerkmann (2010, eq. 3.22), with an envelope that follows faster. */
 const SMOOTHING: CepstralSmoothing = {
   ranges: [
-    { below: Q0 / 16000, timeConstant: timeConstantOf(A0) },
-    { below: Q1 / 16000, timeConstant: timeConstantOf(A1) },
-    { below: Number.POSITIVE_INFINITY, timeConstant: timeConstantOf(A2) },
+    { below: 0.00015, timeConstant: 0.013 },
+    { below: 0.0012, timeConstant: 0.02 },
+    { below: Number.POSITIVE_INFINITY, timeConstant: 0.4 },
   ],
-  pitchTimeConstant: timeConstantOf(AP),
-  recoveryTimeConstant: timeConstantOf(BETA),
+  pitchTimeConstant: 0.01,
+  recoveryTimeConstant: 0.4,
 };
+const FLOOR_DB = -19;
 
-/** The default post-filter. `sharesFrames` is whether the spatial stages work in the same STFT, and need a finer one. */
-export function tunedEnhancer(sharesFrames: boolean): PresetDefinition {
+const STFTS = {
+  offline: { frameSeconds: 0.064, hopSeconds: 0.032, window: 'root-hann' },
+  live: { frameSeconds: 0.032, hopSeconds: 0.016, window: 'root-hann' },
+  /** Live with several channels, the spatial stages work in the same frames, and need more of them. */
+  spatial: { frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' },
+} satisfies Record<string, Omit<StftOptions, 'sampleRate'>>;
+
+/** The default post-filter. It has no presence stage, which cost a third more time and measured no better. */
+export function tunedEnhancer(use: keyof typeof STFTS): PresetDefinition {
   return {
-    stft: sharesFrames
-      ? { frameSeconds: 0.032, hopSeconds: LIVE_HOP, window: LIVE_WINDOW }
-      : { frameSeconds: FRAME, hopSeconds: FRAME / 2, window: 'root-hann' },
+    stft: STFTS[use],
     settings: {
       noise: (layout) => new UnvoicedNoise(layout),
-      priorSnr: (layout) =>
-        new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING), { minInstantSnrDb: XIML, minSnrDb: XIMIN }),
-      presence: PRESENCE,
+      priorSnr: (layout) => new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING)),
+      presence: 'none',
       gainRule: (layout) => new HarmonicGain(layout),
       gainSmoothing: (layout) => new AudibleFloor(layout),
       floorDb: FLOOR_DB,

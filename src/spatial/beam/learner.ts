@@ -13,7 +13,7 @@ const FRAMES_PER_BLOCK = 8;
 /** A given direction is never exact, and the beam must not take the difference for noise. */
 const FIXED_STEERING_LOADING = 0.01;
 /** Of the input's power, which is added to the beam's so that a beam cannot teach itself its own null. */
-const INPUT_SHARE = 0.2;
+const INPUT_SHARE = 0.02;
 /** What a second pass over the same frames keeps of the first. */
 const FIRST_PASS_SHARE = 0.2;
 

@@ -7,7 +7,7 @@ const NOISE_MEMORY_SECONDS = 10;
 /** Added to the diagonal as a share of it, which bounds what the beam can do to uncorrelated noise. */
 const LOADING = 3e-4;
 /** More loading while there are few frames: this share after one second, falling with the square of the time. */
-const EARLY_LOADING = 0.03;
+const EARLY_LOADING = 0.005;
 /** Noise this far below the whole sound is not worth steering against, and would let the beam eat into the talker. */
 const DEPTH = 3e-5;
 

@@ -2,7 +2,7 @@ import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 
 /** Even noise counts a little, so that a talker whom the beam misses can still be found. */
-const LEAST_PRESENCE = 0.03;
+const LEAST_PRESENCE = 0.01;
 /** The SNR at which a bin counts half. */
 const HALF_PRESENCE_SNR = 3;
 /** The past against which an onset stands out. */

@@ -81,6 +81,16 @@ export class Predictor {
     v.store(this.history.add(), v.columns(frame, width, 0, BAND_WIDTH * this.bands.length));
   }
 
+  /** Drops a channel that has failed, with its last frames, which may hold the failure. */
+  forget(channel: number): void {
+    const { history } = this;
+    const length = 2 * BAND_WIDTH * this.bands.length;
+    for (let frame = Math.max(0, history.count - history.capacity); frame < history.count; frame++) {
+      history.at(frame).fill(0, channel * length, (channel + 1) * length);
+    }
+    for (const band of this.bands) band.forget(channel);
+  }
+
   /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
   learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
     const { layout } = this.options;

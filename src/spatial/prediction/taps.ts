@@ -5,7 +5,7 @@ export const BAND_WIDTH = 4;
 
 /** The cost of learning grows with the square of channels × taps. */
 const MAX_INPUTS = 48;
-const MAX_TAPS = 12;
+const MAX_TAPS = 8;
 export const TAP_SECONDS = 0.016;
 
 /** Which earlier frames predict a frame's reverberation. */
