@@ -85,7 +85,7 @@ async function row(name: string, microphones: number, noise: Noise): Promise<str
       array: microphones > 1 ? `ring:${microphones}x0.08` : { microphones: [[0, 0, 0]] },
       seed,
       room: { rt60: 0.3 },
-      talkers: [{ speech, labels, azimuthDeg: 25 + 70 * seed, distance: 1.5 }],
+      talkers: [{ speech, labels, azimuthDeg: (25 + 70 * seed) % 360, distance: 1.5 }],
       noises: [noise, { field: 'sensor', snrDb: 30 }],
     });
     const { mixture, pitch, array } = scene;
