@@ -26,7 +26,7 @@ export interface ArrayDescription extends Omit<MicrophoneArray, 'microphones' | 
   unit?: LengthUnit;
 }
 
-export const MAX_MICROPHONES = 128;
+const MAX_MICROPHONES = 128;
 const MAX_APERTURE = 20;
 const MIN_SPACING = 0.0005;
 /** Beyond these, in metres, positions without a unit are far more often a slip than a real array. */

@@ -26,3 +26,11 @@ export function pairsByDistance(positions: readonly Position[]): { first: number
     )
     .sort((a, b) => a.distance - b.distance);
 }
+
+export function toRadians(degrees: number): number {
+  return (degrees * Math.PI) / 180;
+}
+
+export function toDegrees(radians: number): number {
+  return (radians * 180) / Math.PI;
+}

@@ -1,5 +1,5 @@
 import type { MicrophoneArray } from './array.js';
-import { centroid, distanceBetween, dot, type Position, translate } from './geometry.js';
+import { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.js';
 
 /** Metres a second, in air at 20 °C. */
 export const SPEED_OF_SOUND = 343;
@@ -22,7 +22,7 @@ export interface ComplexVector {
 
 /** The vector of length 1 that points at a source. */
 export function unitVector({ azimuthDeg, elevationDeg = 0 }: Direction): Position {
-  const [azimuth, elevation] = [(azimuthDeg * Math.PI) / 180, (elevationDeg * Math.PI) / 180];
+  const [azimuth, elevation] = [toRadians(azimuthDeg), toRadians(elevationDeg)];
   return [Math.cos(azimuth) * Math.cos(elevation), Math.sin(azimuth) * Math.cos(elevation), Math.sin(elevation)];
 }
 
@@ -30,8 +30,8 @@ export function unitVector({ azimuthDeg, elevationDeg = 0 }: Direction): Positio
 export function directionTo(origin: Position, target: Position): Required<Direction> {
   const [x, y, z] = translate(target, origin, -1);
   return {
-    azimuthDeg: ((Math.atan2(y, x) * 180) / Math.PI + 360) % 360,
-    elevationDeg: (Math.atan2(z, Math.hypot(x, y)) * 180) / Math.PI,
+    azimuthDeg: (toDegrees(Math.atan2(y, x)) + 360) % 360,
+    elevationDeg: toDegrees(Math.atan2(z, Math.hypot(x, y))),
     distance: distanceBetween(origin, target),
   };
 }

@@ -1,5 +1,6 @@
-import { type Position, translate } from '../arrays/index.js';
+import { type Position, toRadians, translate } from '../arrays/index.js';
 import type { Block } from '../src/dsp/audio.js';
+import { dbToAmplitude } from '../src/dsp/decibels.js';
 import type { Random } from '../src/dsp/random.js';
 import { makeWindow } from '../src/dsp/windows.js';
 import { addFiltered, filterLength } from './filters.js';
@@ -31,8 +32,8 @@ export function drawMicrophones(
 ): RealMicrophone[] {
   return designed.map((place) => ({
     position: translate(place, [random.normal(), random.normal(), random.normal()], position),
-    gain: 10 ** ((gainDb * random.normal()) / 20),
-    phase: ((phaseDeg * Math.PI) / 180) * random.normal(),
+    gain: dbToAmplitude(gainDb * random.normal()),
+    phase: toRadians(phaseDeg) * random.normal(),
   }));
 }
 

@@ -1,4 +1,5 @@
-import { allocateChannels, type Block } from '../src/dsp/audio.js';
+import { type Audio, allocateChannels, type Block } from '../src/dsp/audio.js';
+import { resample } from '../src/dsp/resampler.js';
 
 /** The mean square of all samples of all channels. */
 export function meanPower(channels: Block): number {
@@ -54,4 +55,11 @@ export function combine(first: Block, second: Block, factor: number): Float32Arr
   const sum = first.map((samples) => samples.slice());
   addInto(sum, second, factor);
   return sum;
+}
+
+/** The loudest channel of a user's recording, at the scene's rate. */
+export function loudestChannel({ sampleRate, channels }: Audio, toRate: number, seconds = Infinity): Float32Array {
+  const powers = channels.map((samples) => meanPower([samples]));
+  const loudest = channels[powers.indexOf(Math.max(...powers))].subarray(0, Math.ceil(seconds * sampleRate));
+  return resample({ sampleRate, channels: [loudest] }, toRate).channels[0];
 }

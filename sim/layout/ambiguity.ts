@@ -5,6 +5,7 @@ import {
   dot,
   type MicrophoneArray,
   SPEED_OF_SOUND,
+  toDegrees,
   translate,
   unitVector,
 } from '../../arrays/index.js';
@@ -13,7 +14,7 @@ import { frameOf } from '../../src/spatial/direction/array-frame.js';
 import type { Look } from './beam.js';
 
 /** The aliasing limit is searched up to here. */
-export const HIGHEST_ALIASING_HZ = 20_000;
+const HIGHEST_ALIASING_HZ = 20_000;
 const RAY_COUNT = 180;
 const STEPS_PER_LOBE = 16;
 
@@ -39,7 +40,7 @@ export function directionErrorDeg(array: MicrophoneArray, found: Direction, trut
   if (dimensionsOf(array) === 1) {
     const [axis] = frameOf(array.microphones).axes;
     const angle = (direction: Direction) => Math.acos(Math.max(-1, Math.min(1, dot(unitVector(direction), axis))));
-    return (Math.abs(angle(found) - angle(truth)) * 180) / Math.PI;
+    return toDegrees(Math.abs(angle(found) - angle(truth)));
   }
   const gap = ({ azimuthDeg }: Look) => Math.abs(((found.azimuthDeg - azimuthDeg + 540) % 360) - 180);
   return Math.min(gap(truth), gap(mirrorOf(array, truth)));

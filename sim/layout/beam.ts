@@ -7,7 +7,10 @@ import {
   type MicrophoneArray,
   SPEED_OF_SOUND,
   steeringVector,
+  toRadians,
 } from '../../arrays/index.js';
+import { checkChoice } from '../../src/dsp/choices.js';
+import { powerToDb } from '../../src/dsp/decibels.js';
 import { superdirectiveWeights } from '../../src/spatial/superdirective.js';
 import type { RealMicrophone } from '../microphone-errors.js';
 import { measureLobes } from './lobes.js';
@@ -42,9 +45,9 @@ export function designBeam(
   look: Look,
   frequencies: readonly number[],
 ): ComplexVector[] {
+  checkChoice('beamformer', FIXED_BEAMFORMERS, beamformer);
   if (beamformer === 'superdirective') return superdirectiveWeights(array, arrivalDelays(array, look), frequencies);
-  if (beamformer === 'delay-and-sum') return frequencies.map((hz) => steeringVector(array, look, hz));
-  throw new RangeError(`beamformer must be one of ${FIXED_BEAMFORMERS.join(', ')}, but is ${beamformer}.`);
+  return frequencies.map((hz) => steeringVector(array, look, hz));
 }
 
 /** The weights as they act through microphones with errors in gain and phase. */
@@ -65,11 +68,11 @@ export function powersAround(
   azimuthsDeg: readonly number[],
 ): number[] {
   const wavenumber = (2 * Math.PI * hz) / SPEED_OF_SOUND;
-  const across = wavenumber * Math.cos(radians(elevationDeg));
-  const up = wavenumber * Math.sin(radians(elevationDeg));
+  const across = wavenumber * Math.cos(toRadians(elevationDeg));
+  const up = wavenumber * Math.sin(toRadians(elevationDeg));
   return azimuthsDeg.map((azimuthDeg) => {
-    const x = across * Math.cos(radians(azimuthDeg));
-    const y = across * Math.sin(radians(azimuthDeg));
+    const x = across * Math.cos(toRadians(azimuthDeg));
+    const y = across * Math.sin(toRadians(azimuthDeg));
     let sumRe = 0;
     let sumIm = 0;
     for (let index = 0; index < microphones.length; index++) {
@@ -107,21 +110,13 @@ export function measureBeam(
     whitePower += re[i] ** 2 + im[i] ** 2;
     for (let j = 0; j < row.length; j++) diffusePower += row[j] * (re[i] * re[j] + im[i] * im[j]);
   });
-  const gainsDb = powers.map((power) => decibels(power / powers[0]));
+  const gainsDb = powers.map((power) => powerToDb(power / powers[0]));
   const { beamWidthDeg, sideLobeDb, gratingLobes } = measureLobes(gainsDb, mirrorDeg - look.azimuthDeg);
   return {
-    directivityDb: decibels(powers[0] / diffusePower),
-    whiteNoiseGainDb: decibels(powers[0] / whitePower),
+    directivityDb: powerToDb(powers[0] / diffusePower),
+    whiteNoiseGainDb: powerToDb(powers[0] / whitePower),
     beamWidthDeg,
     sideLobeDb,
     ambiguousDeg: gratingLobes.map((step) => (azimuthsDeg[step] + 360) % 360),
   };
-}
-
-export function decibels(powerRatio: number): number {
-  return 10 * Math.log10(powerRatio);
-}
-
-function radians(degrees: number): number {
-  return (degrees * Math.PI) / 180;
 }

@@ -1,4 +1,5 @@
 import type { Audio } from '../../src/dsp/audio.js';
+import { powerToDb } from '../../src/dsp/decibels.js';
 import { estoi, pitchErrors } from '../../src/metrics/index.js';
 import { enhance } from '../../src/pipeline/enhance.js';
 import { locate } from '../../src/pipeline/locate.js';
@@ -10,7 +11,6 @@ import type { Scene } from '../scene/scene.js';
 import { type Simulation, simulate } from '../scene/simulate.js';
 import { combine, meanPower } from '../signals.js';
 import { directionErrorDeg } from './ambiguity.js';
-import { decibels } from './beam.js';
 import { type Estimate, estimate } from './interval.js';
 
 /** How the default pipeline does with one layout. */
@@ -115,5 +115,5 @@ function snrGainDb({ mixture, speech, noise, array }: Simulation): number {
   const plus = beam(mixture);
   const minus = beam({ sampleRate: mixture.sampleRate, channels: combine(speech.channels, noise.channels, -1) });
   const after = meanPower(combine(plus, minus, 1)) / meanPower(combine(plus, minus, -1));
-  return decibels(after / (meanPower(speech.channels.slice(0, 1)) / noisePower));
+  return powerToDb(after / (meanPower(speech.channels.slice(0, 1)) / noisePower));
 }

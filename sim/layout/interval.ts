@@ -1,3 +1,5 @@
+import { meanOf } from '../../src/dsp/sums.js';
+
 /** A mean over trials, with the half width of its 95 % confidence interval. Both are NaN where nothing was measured. */
 export interface Estimate {
   mean: number;
@@ -8,7 +10,7 @@ export interface Estimate {
 
 export function estimate(trials: number[]): Estimate {
   const count = trials.length;
-  const mean = trials.reduce((sum, value) => sum + value, 0) / count;
+  const mean = meanOf(trials);
   const variance = trials.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1);
   return { mean, margin: studentQuantile(count - 1) * Math.sqrt(variance / count), trials };
 }

@@ -1,4 +1,4 @@
-export const HALF_POWER_DB = -3.0103;
+const HALF_POWER_DB = -3.0103;
 /** Ripple below this is rounding. */
 const LEVEL_DB = 1e-6;
 

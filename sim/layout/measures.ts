@@ -1,11 +1,11 @@
 import { type ArrayDescription, aperture, customArray, type MicrophoneArray } from '../../arrays/index.js';
+import { powerToDb } from '../../src/dsp/decibels.js';
 import { Random } from '../../src/dsp/random.js';
 import { drawMicrophones, type MicrophoneErrors } from '../microphone-errors.js';
 import { aliasingLimitHz, dimensionsOf, mirrorOf } from './ambiguity.js';
 import {
   azimuthsFrom,
   type BeamFigures,
-  decibels,
   designBeam,
   type FixedBeamformer,
   type Look,
@@ -53,7 +53,7 @@ export interface LayoutMeasures {
 }
 
 /** Broadside to a line along x. */
-export const DEFAULT_LOOK_DEG = 90;
+const DEFAULT_LOOK_DEG = 90;
 const BUILD_COUNT = 101;
 const FIGURE_NAMES = ['directivityDb', 'whiteNoiseGainDb', 'beamWidthDeg', 'sideLobeDb'] as const;
 
@@ -69,7 +69,7 @@ export function beamPattern(
   const azimuthsDeg = Array.from({ length: 360 }, (_, degree) => degree);
   const gainsDb = designBeam(array, beamformer, look, frequencies).map((weights, row) => {
     const [atLook, ...powers] = powersAround(array, weights, frequencies[row], look, [look.azimuthDeg, ...azimuthsDeg]);
-    return powers.map((power) => decibels(power / atLook));
+    return powers.map((power) => powerToDb(power / atLook));
   });
   return { azimuthsDeg, frequencies, gainsDb };
 }

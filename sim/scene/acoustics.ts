@@ -1,4 +1,5 @@
 import { Random } from '../../src/dsp/random.js';
+import { meanOf } from '../../src/dsp/sums.js';
 import { drawMicrophones, type RealMicrophone } from '../microphone-errors.js';
 import { absorptionForRt60, CALIBRATION_PROBES, measureRt60 } from '../room/decay.js';
 import { impulseResponse, type Shoebox } from '../room/images.js';
@@ -34,7 +35,7 @@ function buildRoom({ room, site, talkers, noises, sampleRate }: Plan): Shoebox |
   const measure = (absorption: number[]) => {
     const trial = { size, absorption, responseSeconds: decaySeconds };
     const times = probes.map((probe) => measureRt60(impulseResponse(trial, source, probe, sampleRate), sampleRate));
-    return times.reduce((sum, time) => sum + time) / times.length;
+    return meanOf(times);
   };
   return { size, responseSeconds, absorption: absorptionForRt60(size, room.rt60, measure) };
 }

@@ -1,3 +1,4 @@
+import { sumOf } from '../../src/dsp/sums.js';
 import { mixingLength } from '../noise/diffuse.js';
 import { CROWD_SIZE } from '../noise/sources.js';
 import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.js';
@@ -40,7 +41,7 @@ function roomSteps({ room, site, talkers, noises, sampleRate }: Plan): number {
   const steps = (responseSeconds: number) =>
     imageCount({ size: room.size, responseSeconds }) + 30 * responseSeconds * sampleRate;
   const places = [...talkers, ...noises].map(({ route }) => (route && 'path' in route ? placeCount(route.path) : 0));
-  const responses = places.reduce((sum, count) => sum + count) * site.microphones.length;
+  const responses = sumOf(places) * site.microphones.length;
   return (
     responses * steps(room.responseSeconds) +
     ('rt60' in room ? CALIBRATION_PROBES * MAX_CALIBRATIONS * steps(room.decaySeconds) : 0)

@@ -1,12 +1,12 @@
 import type { Block } from '../../src/dsp/audio.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
 import type { Random } from '../../src/dsp/random.js';
 import { segmentalSnr } from '../../src/metrics/snr.js';
 import { diffuse, mixingLength } from '../noise/diffuse.js';
 import { noiseSources } from '../noise/sources.js';
 import type { Propagation, Venue } from '../room/propagation.js';
-import { combine, meanPower } from '../signals.js';
+import { combine, loudestChannel, meanPower } from '../signals.js';
 import type { PlannedNoise } from './plan.js';
-import { loudestChannel } from './talkers.js';
 
 /** One noise at the microphones, at an arbitrary level. A point noise comes with its propagation. */
 export function renderNoise(noise: PlannedNoise, venue: Venue, random: Random, propagation?: Propagation): Block {
@@ -28,7 +28,7 @@ export function noiseGain(
   sampleRate: number,
 ): number {
   const levelling = Math.sqrt(meanPower(speech) / meanPower(noise));
-  if (snrMeasure === 'plain') return levelling * 10 ** (-snrDb / 20);
+  if (snrMeasure === 'plain') return levelling * dbToAmplitude(-snrDb);
   const [levelled] = combine([speech[0]], noise, levelling);
-  return levelling * 10 ** ((segmentalSnr(speech[0], levelled, sampleRate) - snrDb) / 20);
+  return levelling * dbToAmplitude(segmentalSnr(speech[0], levelled, sampleRate) - snrDb);
 }

@@ -2,7 +2,7 @@ import { centroid, distanceBetween, type Position, translate, unitVector } from 
 import type { Path } from '../room/path.js';
 import { MIN_DISTANCE } from '../room/propagation.js';
 import type { Place } from './scene.js';
-import type { CheckedPlacement, CheckedScene } from './schema.js';
+import { type CheckedPlacement, type CheckedScene, checkExclusive } from './schema.js';
 
 /** The space that sources are put in. */
 export interface Site {
@@ -34,19 +34,6 @@ export function placeArray({ array, room }: CheckedScene): Site {
 export function placeSource(placement: CheckedPlacement, field: string, azimuthDeg: number, site: Site): Path {
   if (!placement.path) return [locatePlace(placement, field, azimuthDeg, site)];
   return placement.path.map((place, index) => locatePlace(place, `${field}.path[${index}]`, azimuthDeg, site));
-}
-
-/** Refuses keys that contradict each other: any of `keys` beside `key`. */
-export function checkExclusive<Fields>(
-  fields: Fields,
-  field: string,
-  key: keyof Fields,
-  keys: readonly (keyof Fields)[],
-) {
-  const other = keys.find((name) => name !== key && fields[name] !== undefined);
-  if (fields[key] !== undefined && other) {
-    throw new RangeError(`${field} has both ${String(key)} and ${String(other)}; keep one of them.`);
-  }
 }
 
 function locatePlace(place: Place, field: string, defaultAzimuthDeg: number, site: Site): Position {

@@ -5,9 +5,9 @@ import { decaySeconds, rt60Range } from '../room/decay.js';
 import { WALLS } from '../room/images.js';
 import { type Path, pathLength } from '../room/path.js';
 import { MAX_SECONDS } from '../voice/voice.js';
-import { checkExclusive, PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.js';
+import { PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.js';
 import type { Scene } from './scene.js';
-import { type CheckedPlacement, type CheckedScene, checkScene } from './schema.js';
+import { type CheckedPlacement, type CheckedScene, checkExclusive, checkScene } from './schema.js';
 
 /** A scene whose fields agree with each other, with every default filled in. Nothing is rendered yet. */
 export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises'> {

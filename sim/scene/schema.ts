@@ -39,6 +39,19 @@ export function checkScene(scene: Scene): CheckedScene {
   throw new RangeError(`${field} must be ${issue.message}, but is ${show(issue.input)}.`);
 }
 
+/** Refuses keys that contradict each other: any of `keys` beside `key`. */
+export function checkExclusive<Fields>(
+  fields: Fields,
+  field: string,
+  key: keyof Fields,
+  keys: readonly (keyof Fields)[],
+) {
+  const other = keys.find((name) => name !== key && fields[name] !== undefined);
+  if (fields[key] !== undefined && other) {
+    throw new RangeError(`${field} has both ${String(key)} and ${String(other)}; keep one of them.`);
+  }
+}
+
 function sceneSchema() {
   const point = (low: number, high = MAX_METRES) => {
     const metres = number(low, high);

@@ -1,11 +1,10 @@
-import { type Audio, allocateChannels } from '../../src/dsp/audio.js';
+import { allocateChannels } from '../../src/dsp/audio.js';
 import type { Random } from '../../src/dsp/random.js';
-import { resample } from '../../src/dsp/resampler.js';
 import { trackPitch } from '../../src/pipeline/pitch.js';
 import { contourReader } from '../../src/pitch/contour.js';
-import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameCount } from '../../src/pitch/track.js';
+import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameTimes } from '../../src/pitch/track.js';
 import type { Propagation } from '../room/propagation.js';
-import { addInto, loop, meanPower } from '../signals.js';
+import { addInto, loop, loudestChannel } from '../signals.js';
 import { syntheticVoice, type Voice } from '../voice/voice.js';
 import type { Plan, PlannedTalker } from './plan.js';
 
@@ -30,7 +29,7 @@ export function renderTalkers(plan: Plan, propagations: readonly Propagation[], 
   const { talkers, sampleRate, length } = plan;
   const speech = allocateChannels(plan.site.microphones.length, length);
   const dry = new Float32Array(length);
-  const time = new Float64Array(pitchFrameCount(length, sampleRate)).map((_, frame) => frame * PITCH_HOP_SECONDS);
+  const time = pitchFrameTimes(length, sampleRate);
   const pitch = { time, f0: new Float32Array(time.length) };
   talkers.forEach((talker, index) => {
     const utterance = utter(talker, plan, random.uniform(0, 2 ** 31));
@@ -39,16 +38,9 @@ export function renderTalkers(plan: Plan, propagations: readonly Propagation[], 
     if (talkers.length > 1) for (let at = 0; at < length; at++) signal[at] *= presence(at / sampleRate);
     addInto(speech, propagations[index].render(signal));
     addInto([dry], [propagations[index].renderDirect(signal)]);
-    writePitch(pitch, utterance.pitch, utterance.samples.length / sampleRate, presence, propagations[index]);
+    addHeardPitch(pitch, utterance.pitch, utterance.samples.length / sampleRate, presence, propagations[index]);
   });
   return { speech, dry, pitch };
-}
-
-/** The loudest channel of a user's recording, at the scene's rate. */
-export function loudestChannel({ sampleRate, channels }: Audio, toRate: number, seconds = Infinity): Float32Array {
-  const powers = channels.map((samples) => meanPower([samples]));
-  const loudest = channels[powers.indexOf(Math.max(...powers))].subarray(0, Math.ceil(seconds * sampleRate));
-  return resample({ sampleRate, channels: [loudest] }, toRate).channels[0];
 }
 
 function utter({ speech, labels, voice }: PlannedTalker, { sampleRate, length }: Plan, seed: number): Utterance {
@@ -66,7 +58,7 @@ function presenceAt(time: number, talker: number, { talkers, turnSeconds }: Plan
 }
 
 /** Each frame gets the pitch that the talker had when its sound set out, with the Doppler shift if they move. */
-function writePitch(
+function addHeardPitch(
   { time, f0 }: Voice['pitch'],
   spoken: PitchContour,
   repeatSeconds: number,

@@ -1,3 +1,4 @@
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
 import type { Random } from '../../src/dsp/random.js';
 import { CONSONANTS, type Phone, SILENCE, VOWELS } from './phones.js';
 import type { VoiceTraits } from './traits.js';
@@ -34,7 +35,7 @@ function* syllable(traits: VoiceTraits, baseline: number, isLast: boolean, rando
   const pick = <Item>(items: readonly Item[]) => items[Math.floor(random.uniform(0, items.length))];
   const isStressed = random.uniform() < 0.35;
   const seconds = (random.uniform(0.7, 1.2) * (isStressed ? 1.3 : 1) * (isLast ? 1.4 : 1)) / traits.syllablesPerSecond;
-  const loudness = 10 ** ((random.uniform(-3, 3) + 6 * baseline + (isStressed ? 4 : 0)) / 20);
+  const loudness = dbToAmplitude(random.uniform(-3, 3) + 6 * baseline + (isStressed ? 4 : 0));
   const height = () => baseline + (isStressed ? random.uniform(0, 1) : random.uniform(-0.3, 0.25));
   const start = height();
   const end = isLast ? start + (random.uniform() < 0.25 ? 0.8 : -0.7) : height();

@@ -1,7 +1,7 @@
 import { checkFormat } from '../../src/dsp/audio.js';
 import { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
-import { PITCH_HOP_SECONDS, pitchFrameCount } from '../../src/pitch/track.js';
+import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.js';
 import { meanPower, scale } from '../signals.js';
 import { articulate, TICK_SECONDS } from './articulation.js';
 import { glottalSource } from './glottis.js';
@@ -53,10 +53,7 @@ export function syntheticVoice({ sampleRate, seconds, seed = 1, ...given }: Voic
   addFrication(samples, articulation, sampleRate, random.fork());
   scale([samples], VOICED_RMS);
 
-  const time = Float64Array.from(
-    { length: pitchFrameCount(samples.length, sampleRate) },
-    (_, frame) => frame * PITCH_HOP_SECONDS,
-  );
+  const time = pitchFrameTimes(samples.length, sampleRate);
   const ticksPerFrame = Math.round(PITCH_HOP_SECONDS / TICK_SECONDS);
   const pitchAt = (frame: number) => (voicing[frame * ticksPerFrame] > 0 ? f0[frame * ticksPerFrame] : 0);
   return { samples, pitch: { time, f0: Float32Array.from(time, (_, frame) => pitchAt(frame)) } };

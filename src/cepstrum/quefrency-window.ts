@@ -1,3 +1,5 @@
+import { toUnitSum } from '../dsp/sums.js';
+
 /**
  * The Hamming window that smooths a cepstrum over quefrency (Gerkmann 2010, eqs. 2.45 and 3.1), as taps that sum to 1.
  * Its end point is shared between both sides, so that an even length shifts no peak.
@@ -8,6 +10,5 @@ export function centredHamming(length: number): Float32Array {
     const weight = 0.54 - 0.46 * Math.cos((Math.PI * index) / reach);
     return index % (2 * reach) === 0 ? weight / 2 : weight;
   });
-  const sum = taps.reduce((total, tap) => total + tap);
-  return taps.map((tap) => tap / sum);
+  return toUnitSum(taps);
 }

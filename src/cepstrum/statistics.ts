@@ -3,6 +3,7 @@
 
 import { digamma, inverseTrigamma, trigamma } from '../dsp/special.js';
 import type { StftLayout } from '../dsp/stft.js';
+import { sumOf } from '../dsp/sums.js';
 import { vectors } from '../kernels/vectors.js';
 import { cepstralGrid } from './transform.js';
 
@@ -80,7 +81,7 @@ export function varianceShares(variance: Float32Array): Float32Array {
 
 /** The shape of powers whose cepstrum has the given variances, such as measured ones (eq. 2.28, Algorithm 3). */
 export function shapeFromVariance(variance: Float32Array): number {
-  return inverseTrigamma(varianceShares(variance).reduce((sum, share) => sum + share));
+  return inverseTrigamma(sumOf(varianceShares(variance)));
 }
 
 /** The mean cepstrum of white noise of unit power: −ε (eqs. 2.36 and 2.37). */

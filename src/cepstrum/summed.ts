@@ -1,4 +1,5 @@
 import type { Spectra, StftLayout } from '../dsp/stft.js';
+import { sumOf } from '../dsp/sums.js';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 
 /** Each spectrum is floored this far below its mean power, so that a product of four stays inside single precision. */
@@ -34,7 +35,7 @@ export class SummedCepstrum {
   ) {
     // The transform counts the end bins once and all others twice.
     this.weights = weights.map((weight) => weight / layout.fftSize);
-    this.weightSum = 2 * this.weights.reduce((sum, weight) => sum + weight) - this.weights[0];
+    this.weightSum = 2 * sumOf(this.weights) - this.weights[0];
     this.weightSum -= this.weights[layout.binCount - 1];
     this.paddedBinCount = (oversampling * layout.fftSize) / 2 + 1;
     this.deviation = Math.PI * Math.sqrt(this.weights.reduce((sum, weight) => sum + weight ** 2, 0) / 3);

@@ -1,5 +1,6 @@
 // Speech presence seen as detection (Gerkmann 2010, sections 5.2 and 5.3). SNRs without `Db` are power ratios.
 
+import { dbToPower } from '../dsp/decibels.js';
 import { gammaDistribution } from '../dsp/special.js';
 
 /** What the fixed a priori SNR is optimised for. */
@@ -52,19 +53,19 @@ export function optimalFixedSnr(
   let [low, high] = SEARCH_RANGE_DB;
   while (high - low > SEARCH_PRECISION_DB) {
     const middle = (low + high) / 2;
-    const snr = 10 ** (middle / 10);
+    const snr = dbToPower(middle);
     const threshold = detectionThreshold(snr, shape, prior);
     // Under a low prior the threshold first falls with the SNR; of two equal optima the higher is taken.
     const thresholdRises = threshold < 1 + snr;
     if (thresholdRises && meanLikelihoodRatio(threshold, shape, snrRangeDb) > balance) high = middle;
     else low = middle;
   }
-  return 10 ** (low / 10);
+  return dbToPower(low);
 }
 
 /** The ratio of eq. 5.6 to eq. 5.5, averaged over linear SNR ξ by the midpoint rule in log(1 + ξ). */
 function meanLikelihoodRatio(posteriorSnr: number, shape: number, snrRangeDb: readonly number[]): number {
-  const [first, last] = snrRangeDb.map((db) => Math.log(1 + 10 ** (db / 10)));
+  const [first, last] = snrRangeDb.map((db) => Math.log(1 + dbToPower(db)));
   let sum = 0;
   let weights = 0;
   for (let step = 0.5; step < INTEGRATION_STEPS; step++) {

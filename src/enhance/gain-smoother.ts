@@ -1,5 +1,6 @@
 import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../cepstrum/recursion.js';
 import { toCepstrum, toSpectrum } from '../cepstrum/transform.js';
+import { dbToAmplitude } from '../dsp/decibels.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { vectors } from '../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from './estimator.js';
@@ -35,7 +36,7 @@ export class GainSmoother implements Estimator {
     this.recursion = new CepstralRecursion(layout, smoothing);
     this.cepstra = this.recursion.cepstra;
     this.smoothed = new Float32Array(layout.binCount);
-    this.floor = 10 ** (floorDb / 20);
+    this.floor = dbToAmplitude(floorDb);
     this.logarithm = logarithm;
   }
 

@@ -1,3 +1,4 @@
+import { dbToAmplitude } from '../dsp/decibels.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.js';
@@ -71,7 +72,7 @@ export class PostFilter {
     this.gainRule = makeStage<Estimator>('gainRule', GAIN_RULES, gainRule, layout);
     this.usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
     this.gainSmoother = makeStage<Estimator>('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, layout);
-    this.floor = 10 ** (floorDb / 20);
+    this.floor = dbToAmplitude(floorDb);
     this.observe = settings.observe;
     this.output = new Float32Array(layout.binCount);
     this.frame = this.emptyFrame();

@@ -1,5 +1,6 @@
 import type { Cepstra } from '../cepstrum/recursion.js';
 import type { SpectrumSmoother } from '../cepstrum/smoother.js';
+import { dbToPower } from '../dsp/decibels.js';
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { vectors } from '../kernels/vectors.js';
@@ -29,7 +30,7 @@ export class DecisionDirectedSnr implements Estimator {
     this.snr = new Float32Array(layout.binCount);
     this.previousPosteriorSnr = new Float32Array(layout.binCount);
     this.factor = smoothingFactor(timeConstant, layout.hopSeconds);
-    this.minSnr = 10 ** (minSnrDb / 10);
+    this.minSnr = dbToPower(minSnrDb);
   }
 
   estimate({ posteriorSnr, speechGains }: PostFilterFrame): Float32Array {
@@ -69,8 +70,8 @@ export class CepstralSnr implements Estimator {
   ) {
     this.cepstra = smoother.cepstra;
     this.snr = new Float32Array(layout.binCount);
-    this.minSnr = 10 ** (minSnrDb / 10);
-    this.minInstantSnr = 10 ** (minInstantSnrDb / 10);
+    this.minSnr = dbToPower(minSnrDb);
+    this.minInstantSnr = dbToPower(minInstantSnrDb);
   }
 
   estimate(frame: PostFilterFrame): Float32Array {

@@ -1,3 +1,4 @@
+import { checkChoice } from '../dsp/choices.js';
 import {
   allocateFrame,
   CANDIDATE_COUNT,
@@ -19,9 +20,7 @@ export interface TrackOptions extends Pick<TrackNotes, 'settings'> {
 /** A track as a file's text. A plain contour, which may have any times, becomes a CSV of `time` and `f0`. */
 export function formatTrack(track: PitchTrack | PitchContour, options: TrackOptions = {}): string {
   const { format = 'csv', settings, duration = track.time.length * PITCH_HOP_SECONDS } = options;
-  if (!Object.hasOwn(TRACK_FORMATS, format)) {
-    throw new RangeError(`Expected a format among ${Object.keys(TRACK_FORMATS).join(', ')}, but got ${format}.`);
-  }
+  checkChoice('format', Object.keys(TRACK_FORMATS), format);
   if (!('candidates' in track)) {
     if (format !== 'csv') throw new TypeError(`A contour of time and f0 can be written as csv only, not as ${format}.`);
     return formatContour(track);

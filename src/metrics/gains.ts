@@ -3,6 +3,7 @@
 import type { Block } from '../dsp/audio.js';
 import { sink } from '../dsp/stage.js';
 import { allocateSpectra, InverseStft, type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
+import { sumOf } from '../dsp/sums.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { checkEquallyLong, segmentEnergies } from './segments.js';
 
@@ -83,7 +84,7 @@ export function presenceErrors(
   const missed: GainsOfFrame = (v, frame) => v.clamp(v.sub(ideal(v, frame), v.load(presence[frame])), 0, 1);
   const leaked: GainsOfFrame = (v, frame) => v.clamp(v.sub(v.load(presence[frame]), ideal(v, frame)), 0, 1);
   const energy = (samples: Float32Array, gainsOf: GainsOfFrame) =>
-    segmentEnergies(filter(samples, layout, gainsOf), layout.sampleRate).reduce((sum, part) => sum + part, 0);
+    sumOf(segmentEnergies(filter(samples, layout, gainsOf), layout.sampleRate));
   return {
     speechDistortion: energy(speech, missed) / energy(speech, ideal),
     noiseLeakage: energy(noise, leaked) / energy(noise, noiseOnly),

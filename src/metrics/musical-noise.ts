@@ -1,5 +1,6 @@
 import { sink } from '../dsp/stage.js';
 import { type Spectra, Stft, stftLayout } from '../dsp/stft.js';
+import { meanOf } from '../dsp/sums.js';
 import { vectors } from '../kernels/vectors.js';
 import { checkEquallyLong, findSpeech, segmentEnergies, segmentLength } from './segments.js';
 
@@ -44,5 +45,5 @@ function kurtosis(samples: Float32Array, sampleRate: number, hasSpeech: boolean[
   });
   new Stft(layout, 1, 'centred', accumulate).push([samples]);
   const kurtoses = squares.map((square, bin) => (frameCount * square) / sums[bin] ** 2).subarray(1, -1);
-  return kurtoses.reduce((sum, value) => sum + value) / kurtoses.length;
+  return meanOf(kurtoses);
 }

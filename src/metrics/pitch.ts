@@ -1,4 +1,4 @@
-import { contourReader } from '../pitch/contour.js';
+import { checkContour, contourReader } from '../pitch/contour.js';
 import type { PitchContour } from '../pitch/track.js';
 
 /** The tallies behind the pitch measures. They add up over files. */
@@ -78,15 +78,4 @@ function fromCounts(counts: PitchErrorCounts): PitchErrors {
     frameErrorRate: counts.frameErrors / counts.frames,
     counts,
   };
-}
-
-function checkContour({ time, f0 }: PitchContour, name: string): void {
-  if (time.length !== f0.length) {
-    throw new RangeError(`Expected one f0 for each time, but the ${name} has ${f0.length} for ${time.length}.`);
-  }
-  for (let frame = 1; frame < time.length; frame++) {
-    if (!(time[frame] > time[frame - 1])) {
-      throw new RangeError(`Expected rising times, but the ${name} has ${time[frame]} s after ${time[frame - 1]} s.`);
-    }
-  }
 }

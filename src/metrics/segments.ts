@@ -1,3 +1,5 @@
+import { dbToPower } from '../dsp/decibels.js';
+
 /** The length of a segment in the segmental measures. */
 const SEGMENT_SECONDS = 0.01;
 
@@ -30,6 +32,6 @@ export function segmentEnergies(samples: Float32Array, sampleRate: number, subtr
 
 /** Which energies lie within `rangeDb` of the greatest. */
 export function findSpeech(energies: Float64Array, rangeDb = SPEECH_RANGE_DB): boolean[] {
-  const threshold = energies.reduce((loudest, energy) => Math.max(loudest, energy), 0) * 10 ** (-rangeDb / 10);
+  const threshold = energies.reduce((loudest, energy) => Math.max(loudest, energy), 0) * dbToPower(-rangeDb);
   return Array.from(energies, (energy) => energy > threshold);
 }

@@ -1,3 +1,5 @@
+import { powerToDb } from '../dsp/decibels.js';
+import { meanOf } from '../dsp/sums.js';
 import { checkEquallyLong, findSpeech, segmentEnergies } from './segments.js';
 
 /** Keeps one perfect or silent segment from making a mean infinite. */
@@ -30,8 +32,8 @@ export function noiseReduction(
 /** The scale-invariant signal-to-distortion ratio in decibels. Neither a gain nor an offset changes it. */
 export function siSdr(speech: Float32Array, estimate: Float32Array): number {
   checkEquallyLong(speech, estimate);
-  const speechMean = mean(speech);
-  const estimateMean = mean(estimate);
+  const speechMean = meanOf(speech);
+  const estimateMean = meanOf(estimate);
   let speechEnergy = 0;
   let estimateEnergy = 0;
   let product = 0;
@@ -45,15 +47,11 @@ export function siSdr(speech: Float32Array, estimate: Float32Array): number {
 }
 
 function meanRatioDb(above: Float64Array, below: Float64Array, counted: boolean[]): number {
-  return mean(above.map((energy, segment) => ratioDb(energy, below[segment])).filter((_, segment) => counted[segment]));
+  return meanOf(
+    above.map((energy, segment) => ratioDb(energy, below[segment])).filter((_, segment) => counted[segment]),
+  );
 }
 
 function ratioDb(above: number, below: number): number {
-  return above === below ? 0 : Math.max(-LIMIT_DB, Math.min(LIMIT_DB, 10 * Math.log10(above / below)));
-}
-
-function mean(values: Float32Array | Float64Array): number {
-  let sum = 0;
-  for (let index = 0; index < values.length; index++) sum += values[index];
-  return sum / values.length;
+  return above === below ? 0 : Math.max(-LIMIT_DB, Math.min(LIMIT_DB, powerToDb(above / below)));
 }

@@ -9,6 +9,7 @@ import { type Destination, type Output, withOutput } from './output.js';
 
 /** The kinds of audio file that are written. `raw` is interleaved little-endian samples with no header. */
 export const CONTAINERS = ['wav', 'flac', 'raw'] as const;
+/** The kind of file that holds the samples. */
 export type Container = (typeof CONTAINERS)[number];
 
 /** How to write audio. */
@@ -62,7 +63,7 @@ export async function writeAudioStream(
 }
 
 /** The kind of file that a destination's name asks for. */
-export function containerOf(destination: Destination): Container {
+function containerOf(destination: Destination): Container {
   const container = typeof destination === 'string' ? EXTENSIONS[extname(destination).toLowerCase()] : 'wav';
   if (!container) throw new Error(`Cannot write audio as ${destination}; end the name in .wav, .flac or .raw.`);
   return container;

@@ -1,4 +1,5 @@
 import { allocateChannels } from '../dsp/audio.js';
+import { smooth } from '../dsp/smooth.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
@@ -59,7 +60,7 @@ export class NoiseFloor {
     const sum = filled === 1 ? power : v.add(v.load(this.blockSum), power);
     v.store(this.blockSum, sum);
     if (filled < this.framesPerBlock && earlierBlocks > 0) return false;
-    const block = smooth(v, v.affine(sum, 1 / filled, TINY), this.taps.block);
+    const block = smooth(v, v.affine(sum, 1 / filled, TINY), v.load(this.taps.block));
     this.record(v, block, earlierBlocks);
     this.estimate(v, block, earlierBlocks + 1);
     return true;
@@ -88,7 +89,7 @@ export class NoiseFloor {
     const quietMean = v.min(v.max(followed, v.affine(minimum, 1.3, 0)), v.affine(minimum, 1.7 * bias, 0));
     v.store(this.quietMean, quietMean);
 
-    const floor = smooth(v, valleys(v, minimum, this.toneReach), this.taps.valleys);
+    const floor = smooth(v, valleys(v, minimum, this.toneReach), v.load(this.taps.valleys));
     const isTone = v.greater(minimum, v.affine(floor, TONE_RATIO, 0));
     let tones = v.mul(isTone, quietMean);
     if (!this.hasForeground(v, spanCount, isTone, v.affine(floor, 2.6 * bias, 0), v.sum(tones))) {
@@ -99,7 +100,7 @@ export class NoiseFloor {
       this.power,
       v.max(
         v.min(quietMean, v.affine(floor, TONE_RATIO * bias, 0)),
-        v.affine(smooth(v, tones, this.taps.block), TONE_MARGIN, 0),
+        v.affine(smooth(v, tones, v.load(this.taps.block)), TONE_MARGIN, 0),
       ),
     );
   }
@@ -108,7 +109,7 @@ export class NoiseFloor {
   private followQuiet(v: Vectors, block: Vector, rate: number): Vector {
     const last = v.load(this.quietMean);
     const ratio = v.clamp(v.div(block, last), 0, 4);
-    const inBand = smooth(v, ratio, this.taps.band);
+    const inBand = smooth(v, ratio, v.load(this.taps.band));
     const squared = v.mul(inBand, inBand);
     const change = v.div(v.affine(ratio, rate, -rate), v.affine(v.mul(squared, squared), 1, 1));
     return v.mul(last, v.affine(change, 1, 1));
@@ -130,10 +131,6 @@ export class NoiseFloor {
     }
     return loudSpans > 2;
   }
-}
-
-function smooth(v: Vectors, x: Vector, taps: Float32Array): Vector {
-  return v.convolve(v.extend(x, taps.length >> 1), v.load(taps));
 }
 
 /** Cuts off the peaks that are at most 2 × reach bins wide and keeps the slopes (a morphological opening). */

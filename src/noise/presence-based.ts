@@ -1,3 +1,4 @@
+import { dbToPower } from '../dsp/decibels.js';
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
 import type { Vector, Vectors } from '../kernels/vectors.js';
@@ -12,7 +13,7 @@ export interface PresenceBasedSettings {
   stagnationTimeConstant?: number;
 }
 
-const SPEECH_SNR = 10 ** (15 / 10);
+const SPEECH_SNR = dbToPower(15);
 const STUCK_PRESENCE = 0.99;
 
 /**

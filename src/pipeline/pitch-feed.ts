@@ -1,5 +1,5 @@
 import type { Stage } from '../dsp/stage.js';
-import { contourReader } from '../pitch/contour.js';
+import { checkContour, contourReader } from '../pitch/contour.js';
 import { PITCH_HOP_SECONDS, type PitchContour } from '../pitch/track.js';
 
 /** Where the post-filter gets its pitch from. */
@@ -53,14 +53,7 @@ export class PitchFeed implements Stage<number>, PitchSource {
 
 /** A user's own track. */
 export function givenPitch(contour: PitchContour): PitchSource {
-  const { time, f0 } = contour;
-  if (typeof time?.length !== 'number' || time.length !== f0?.length) {
-    throw new TypeError("Expected pitch to be 'own' or a track: equally long arrays `time` and `f0`.");
-  }
-  for (let frame = 1; frame < time.length; frame++) {
-    if (!(time[frame] > time[frame - 1])) {
-      throw new RangeError(`The track's times must rise, but ${time[frame]} s follows ${time[frame - 1]} s.`);
-    }
-  }
-  return { has: () => true, at: contourReader(time, f0) };
+  if (typeof contour !== 'object') throw new TypeError(`Expected pitch to be 'own' or a track, but got '${contour}'.`);
+  checkContour(contour, 'track');
+  return { has: () => true, at: contourReader(contour.time, contour.f0) };
 }

@@ -1,4 +1,19 @@
-import { PITCH_HOP_SECONDS } from './track.js';
+import { PITCH_HOP_SECONDS, type PitchContour } from './track.js';
+
+/** Refuses what `contourReader` cannot read. `name` is what the message calls the contour. */
+export function checkContour({ time, f0 }: PitchContour, name: string): void {
+  if (typeof time?.length !== 'number' || time.length !== f0?.length) {
+    throw new TypeError(
+      `Expected the ${name} to have equally long arrays time and f0, but got ${time?.length} and ${f0?.length} values.`,
+    );
+  }
+  for (let frame = 1; frame < time.length; frame++) {
+    if (time[frame] > time[frame - 1]) continue;
+    throw new RangeError(
+      `The ${name}'s times must rise, but ${time[frame]} s follows ${time[frame - 1]} s; give its frames at rising times.`,
+    );
+  }
+}
 
 /**
  * Reads a contour at times that lie close together: geometrically between two pitches, else from the nearer frame.

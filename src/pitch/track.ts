@@ -52,6 +52,11 @@ export function pitchFrameCount(sampleCount: number, sampleRate: number): number
   return Math.ceil((sampleCount * Math.round(1 / PITCH_HOP_SECONDS)) / sampleRate);
 }
 
+/** The centres of those frames. */
+export function pitchFrameTimes(sampleCount: number, sampleRate: number): Float64Array {
+  return new Float64Array(pitchFrameCount(sampleCount, sampleRate)).map((_, frame) => frame * PITCH_HOP_SECONDS);
+}
+
 /** Gathers a stream's frames into a track. */
 export class TrackBuilder {
   private columns = allocateTrack(256);

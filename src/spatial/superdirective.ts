@@ -1,8 +1,9 @@
 import { type ComplexVector, diffuseCoherence, type MicrophoneArray } from '../../arrays/index.js';
+import { dbToPower } from '../dsp/decibels.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 
 /** At this floor, the beam tolerates the gain and phase errors of ordinary MEMS microphones. */
-export const MIN_WHITE_NOISE_GAIN_DB = -10;
+const MIN_WHITE_NOISE_GAIN_DB = -10;
 
 /** The diagonal loading is searched between what single precision needs and what makes the beam a delay-and-sum. */
 const LOADING = { least: 1e-4, most: 1e4, bisections: 10 };
@@ -36,7 +37,7 @@ export function superdirectiveWeights(
       }
     });
     const v = vectors();
-    v.store(solution, design(v, v.load(coherence), v.load(steering), size, 10 ** (minWhiteNoiseGainDb / 10)));
+    v.store(solution, design(v, v.load(coherence), v.load(steering), size, dbToPower(minWhiteNoiseGainDb)));
     const part = (offset: number) =>
       Float64Array.from({ length: size }, (_, row) => solution[2 * WIDTH * row + offset]);
     weights.push(...group.map((_, lane) => ({ re: part(lane), im: part(WIDTH + lane) })));

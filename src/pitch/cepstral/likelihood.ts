@@ -1,5 +1,6 @@
 import { centredHamming } from '../../cepstrum/quefrency-window.js';
 import { SummedCepstrum } from '../../cepstrum/summed.js';
+import { smooth } from '../../dsp/smooth.js';
 import type { Spectra } from '../../dsp/stft.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { CepstralSettings } from './settings.js';
@@ -113,10 +114,6 @@ export class PeriodLikelihood {
 /** Values that only fall from the grid's start are the flank of the envelope, not a peak within the range. */
 function dropLeadingSlope(values: Float32Array): void {
   for (let index = 0; values[index] > 0 && values[index] > values[index + 1]; index++) values[index] = 0;
-}
-
-function smooth(v: Vectors, values: Vector, taps: Vector): Vector {
-  return v.convolve(v.extend(values, v.length(taps) >> 1), taps);
 }
 
 /** E (2φ − E) / 2: what a peak of the expected height E adds to the log likelihood at unit variance (eq. 2.39). */

@@ -1,3 +1,4 @@
+import { powerToDb } from '../../dsp/decibels.js';
 import { PITCH_HOP_SECONDS } from '../track.js';
 
 /** A frame is voiced from this confidence on. It is under a half because a voiced frame's guess can be wrong too. */
@@ -26,7 +27,7 @@ export class Voicing {
     const isSteady = pitch < STEADY_RATIO * this.previousPitch && this.previousPitch < STEADY_RATIO * pitch;
     this.steadiness += (1 - STEADINESS_SMOOTHING) * (Number(isSteady) - this.steadiness);
     this.previousPitch = pitch;
-    const levelDb = 10 * Math.log10(power);
+    const levelDb = powerToDb(power);
     this.loudestDb = Math.max(levelDb, this.loudestDb - FORGETTING_DB_PER_SECOND * PITCH_HOP_SECONDS);
     const quietDb = Math.max(0, this.loudestDb - levelDb - QUIET_DB);
     this.frameOdds = ODDS.offset + ODDS.perQuietDb * quietDb - ODDS.prominence * BACKGROUND_FACTOR * cepstrumRms;

@@ -4,7 +4,8 @@ import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import { isSilent } from '../presence.js';
 import type { Aperture } from './aperture.js';
-import { type DirectionMethod, eraseMicrophone, music, srpPhat } from './methods.js';
+import { eraseMicrophone } from './matrices.js';
+import { type DirectionMethod, music, srpPhat } from './methods.js';
 import { TalkerMethod } from './talker.js';
 
 export const DIRECTION_METHODS = ['talker', 'srp-phat', 'music'] as const;

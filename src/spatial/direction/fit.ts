@@ -1,4 +1,5 @@
 import { arrivalDelays, type Direction, SPEED_OF_SOUND } from '../../../arrays/index.js';
+import { meanOf } from '../../dsp/sums.js';
 import { vectors } from '../../kernels/vectors.js';
 import { type Aperture, pairsOf } from './aperture.js';
 import type { Evidence } from './evidence.js';
@@ -46,7 +47,7 @@ export class GeometryJudge {
     const peaks = this.pairs.flatMap(([first, second], pair) =>
       used[first] && used[second] ? [Math.max(...correlations.of(pair))] : [],
     );
-    const free = peaks.reduce((sum, peak) => sum + peak, 0) / peaks.length;
+    const free = meanOf(peaks);
     if (!found || free < MIN_CORRELATION) return undefined;
     const isDoubtful = found.strength < SWAP.agreement * free;
     const agreement = Math.min(1, Math.max(found.strength, isDoubtful ? this.nearStrength(found) : 0) / free);

@@ -1,8 +1,10 @@
+import { smooth } from '../../dsp/smooth.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { magnitudes } from '../phase-transform.js';
 import type { Aperture } from './aperture.js';
-import { type DirectionMethod, eraseMicrophone, normalised, phasesOf, principalVector } from './methods.js';
+import { eraseMicrophone, normalised, phasesOf, principalVector } from './matrices.js';
+import type { DirectionMethod } from './methods.js';
 
 const BACKGROUND_SECONDS = 8;
 /** Raises the background's diagonal, so that the microphones' own faint noise is not whitened into evidence. */
@@ -114,7 +116,7 @@ export class TalkerMethod implements DirectionMethod {
 
   /** How much each bin of a frame counts, given its whitened power, which is 1 on average. */
   private weigh(v: Vectors, whitened: Vector, dimensions: Vector): Vector {
-    const power = v.convolve(v.extend(whitened, 1), v.load(NEIGHBOUR_TAPS));
+    const power = smooth(v, whitened, v.load(NEIGHBOUR_TAPS));
     const memory = smoothingFactor(NOVELTY_SECONDS, this.hopSeconds);
     const novelty = v.mix(v.load(this.novelty), memory, power, 1 - memory);
     const margin = v.div(v.fill(this.aperture.width, NOVELTY_MARGIN), v.sqrt(dimensions));

@@ -1,4 +1,5 @@
 import type { Block } from '../../dsp/audio.js';
+import { dbToPower, powerToDb } from '../../dsp/decibels.js';
 import { TINY, type Vectors } from '../../kernels/vectors.js';
 
 /** Differences are taken over this time, so that roughness means the same at every rate. */
@@ -48,8 +49,8 @@ export class CellMeter {
       const differences = v.sub(v.slice(samples, this.lag, overlap), samples);
       const treble = v.dot(differences, differences) / overlap;
       const power = treble < TINY ? 0 : v.dot(centred, centred) / length;
-      this.levelDb[channel] = 10 * Math.log10(power);
-      this.trebleDb[channel] = 10 * Math.log10(treble);
+      this.levelDb[channel] = powerToDb(power);
+      this.trebleDb[channel] = powerToDb(treble);
       this.roughness[channel] = power > 0 ? treble / power : 0;
       this.clippedShare[channel] = power > 0 ? this.flatTops(cell[channel], channel, v.maximum(v.abs(samples))) : 0;
       this.original[channel] = power > 0 ? this.findOriginal(v, cell, channel) : -1;
@@ -84,7 +85,7 @@ export class CellMeter {
       const samples = v.load(cell[channel]);
       const others = v.load(cell[earlier]);
       const residual = v.mix(samples, 1, others, -v.dot(samples, others) / v.dot(others, others));
-      const power = 10 ** (this.levelDb[channel] / 10) * cell[channel].length;
+      const power = dbToPower(this.levelDb[channel]) * cell[channel].length;
       if (v.dot(residual, residual) < COPY_RESIDUAL * power) return earlier;
     }
     return -1;

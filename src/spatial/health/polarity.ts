@@ -1,5 +1,6 @@
 import { allocateChannels, type Block } from '../../dsp/audio.js';
 import { type StftLayout, stftLayout } from '../../dsp/stft.js';
+import { sumOf } from '../../dsp/sums.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import { bandMask, phaseCorrelation } from '../phase-transform.js';
 import { CELL_SECONDS } from './diagnosis.js';
@@ -38,7 +39,7 @@ export class Polarity {
     this.layout = stftLayout({ sampleRate, frameSeconds: CELL_SECONDS, hopSeconds: CELL_SECONDS, window: 'hann' });
     const { binHz, width, fftSize } = this.layout;
     this.band = bandMask(binHz, width, BAND);
-    const binCount = this.band.reduce((sum, weight) => sum + weight);
+    const binCount = sumOf(this.band);
     // A Hann window's bins are 1.5 times as wide as they are apart.
     const independentCount = ((BAND.highHz - BAND.lowHz) * CELL_SECONDS) / 1.5;
     this.chance = (2 * binCount) / fftSize / Math.sqrt(2 * independentCount);

@@ -1,6 +1,7 @@
 import type { Block, StreamFormat } from '../../dsp/audio.js';
 import { Framer } from '../../dsp/framer.js';
 import { type Stage, sink } from '../../dsp/stage.js';
+import { sumOf } from '../../dsp/sums.js';
 import { vectors } from '../../kernels/vectors.js';
 import { CELL_SECONDS } from './diagnosis.js';
 import { CellMeter } from './meter.js';
@@ -43,7 +44,7 @@ class Tally {
 
   /** The class under which this share of the cells with sound lies. */
   quantile(share: number): number {
-    let remaining = share * this.histogram.reduce((total, count) => total + count);
+    let remaining = share * sumOf(this.histogram);
     return this.histogram.findIndex((count) => {
       remaining -= count;
       return remaining <= 0;
