@@ -37,7 +37,7 @@ interface PitchBranch {
 }
 
 /** Offline, long frames hold more of a room's response, and so make better beams. */
-const OFFLINE_BEAM_STFT = { frameSeconds: 0.064, hopSeconds: 0.016, window: 'hann' } as const;
+const OFFLINE_BEAM_STFT = { frameSeconds: 0.048, hopSeconds: 0.012, window: 'hann' } as const;
 const DEREVERBERATION_TOP_HZ = 8000;
 const REHEARSAL_SECONDS = 4;
 /** A doubtful pitch still does the post-filter more good than harm. */

@@ -21,6 +21,7 @@ export interface AdaptiveBeamOptions {
 const LEARNING_SECONDS = 0.4;
 /** Live, how long a channel must have been back before the beam is given up for one that uses it. */
 const LIVE_PROBATION_SECONDS = 0.5;
+const SETTLING_SECONDS = 15;
 /** Within a block, the evidence and the lead (evidence × seconds) that another talker needs to take single frames. */
 const FRAME_MARGIN = 0.05;
 const FRAME_LEAD = 0.005;
@@ -58,7 +59,7 @@ export class AdaptiveBeam implements Stage<Spectra> {
     const hasLost = present.update(spectra);
     if (present.readmit(Number.NEGATIVE_INFINITY)) this.startLearning();
     else if (hasLost) this.learner.leaveOutAbsent();
-    if (history.count % this.learner.period === 0) this.learner.begin(history.count / this.learner.period - 1);
+    if (history.count % this.learner.period === 0) this.beginBlock(history.count / this.learner.period - 1);
     this.learner.step();
     if (history.count > this.latencyFrames) this.emit();
   }
@@ -85,6 +86,12 @@ export class AdaptiveBeam implements Stage<Spectra> {
     const { layout, delays } = this.options;
     const steering = delays && steeringOf(layout, delays);
     this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, steering);
+  }
+
+  /** Offline, a settled beam loses nothing by learning from every second block while the talker stays. */
+  private beginBlock(block: number): void {
+    const isSettled = this.latencyFrames > 0 && this.history.count * this.options.layout.hopSeconds > SETTLING_SECONDS;
+    this.learner.begin(block, isSettled && this.learner.turns.isCalm && block % 2 === 1);
   }
 
   /** Offline, learns from the frames that are waiting. */

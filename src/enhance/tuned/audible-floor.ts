@@ -1,37 +1,36 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
-import { vectors } from '../../kernels/vectors.js';
+import { TINY, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
-/** Noise that passes for silence: pink above the corner, with this much of the speech's peak power in a hertz below it. */
-const QUIET_DB = -80;
-const CORNER_HZ = 500;
+/** Noise this far under the speech's peaks is left alone. Each decibel nearer allows so many more of attenuation. */
+const QUIET_DB = 42;
+const ATTENUATION_SLOPE = 1.25;
 const PEAK_SECONDS = 4;
-/** An offset or a rumble says nothing of the speech's level. */
-const LOWEST_SPEECH_HZ = 60;
+/** The ear, too, makes little of a rumble. */
+const CORNER_HZ = 300;
 
-/** Takes no more off a bin than makes its noise inaudible beside the speech, so that a clean recording is left alone. */
+/** Eases the filter off as the noise becomes inaudible beside the speech, so that a clean recording is left alone. */
 export class AudibleFloor implements Estimator {
   private readonly gains: Float32Array;
-  private readonly quietShares: Float32Array;
-  private readonly isSpeech: Float32Array;
+  private readonly audibility: Float32Array;
   private readonly kept: number;
   private peak = 0;
 
   constructor({ binCount, binHz, hopSeconds }: StftLayout) {
     this.gains = new Float32Array(binCount);
-    this.quietShares = this.gains.map((_, bin) => (10 ** (QUIET_DB / 10) * binHz) / (1 + (bin * binHz) / CORNER_HZ));
-    this.isSpeech = this.gains.map((_, bin) => Number(bin * binHz > LOWEST_SPEECH_HZ));
+    this.audibility = this.gains.map((_, bin) => 1 - 1 / (1 + ((bin * binHz) / CORNER_HZ) ** 4));
     this.kept = smoothingFactor(PEAK_SECONDS, hopSeconds);
   }
 
   estimate(frame: PostFilterFrame): Float32Array {
     const v = vectors();
     const gains = v.load(frame.gains);
-    const speech = v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), v.load(this.isSpeech)));
-    this.peak = Math.max(this.kept * this.peak, speech);
-    const floor = v.sqrt(v.div(v.affine(v.load(this.quietShares), this.peak, 0), v.load(frame.noise)));
-    v.store(this.gains, v.max(gains, floor));
+    const audibility = v.load(this.audibility);
+    this.peak = Math.max(this.kept * this.peak, v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), audibility)));
+    const marginDb = 10 * Math.log10(this.peak / (v.dot(v.load(frame.noise), audibility) + TINY));
+    const floor = 10 ** ((ATTENUATION_SLOPE * Math.min(0, marginDb - QUIET_DB)) / 20);
+    v.store(this.gains, v.clamp(gains, floor, 1));
     return this.gains;
   }
 

@@ -17,7 +17,7 @@ const SMOOTHING: CepstralSmoothing = {
   pitchTimeConstant: 0.01,
   recoveryTimeConstant: 0.4,
 };
-const FLOOR_DB = -19;
+const FLOOR_DB = -24;
 
 const STFTS = {
   offline: { frameSeconds: 0.064, hopSeconds: 0.032, window: 'root-hann' },

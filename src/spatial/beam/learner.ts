@@ -67,10 +67,11 @@ export class BeamLearner {
     return speaker ?? this.turns.current;
   }
 
-  begin(block: number): void {
+  /** A block that is passed over keeps the speaker, and takes no steps. */
+  begin(block: number, isPassedOver = false): void {
     this.block = block;
     this.speakers[block % this.speakers.length] = this.turns.current;
-    this.nextStep = 0;
+    this.nextStep = isPassedOver ? this.steps.length : 0;
   }
 
   /** Takes the next step, if one is left. */

@@ -37,6 +37,11 @@ export class Turns {
     return this.talkers[0];
   }
 
+  /** Whether no challenge is open. */
+  get isCalm(): boolean {
+    return this.undecidedBlocks === 0;
+  }
+
   /** Notes by how much a rival's evidence in a block exceeded the current talker's. */
   compare(rival: Talker, advantage: number): void {
     rival.lead = Math.max(0, rival.lead + (advantage - CHALLENGE_MARGIN) * this.blockSeconds);

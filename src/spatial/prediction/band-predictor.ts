@@ -1,8 +1,10 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { BAND_WIDTH, TAP_SECONDS, type Taps } from './taps.js';
+import { BAND_WIDTH, LEARNING_HOP_SECONDS, type Taps } from './taps.js';
 
+/** In seconds of sound that has been learnt from. */
 const ROOM_MEMORY_SECONDS = 20;
+const SETTLED_SECONDS = 12;
 const BENEFIT_MEMORY_SECONDS = 3;
 /** A filter learnt from less, such as a held vowel's onset, would be credited with little but its handicap. */
 const LEAST_JUDGED_SECONDS = 0.25;
@@ -48,10 +50,14 @@ export class BandPredictor {
     this.filter = new Float32Array(2 * BAND_WIDTH * inputCount * channelCount);
   }
 
+  get isSettled(): boolean {
+    return this.seconds > SETTLED_SECONDS;
+  }
+
   /** What a filter fitted to so few frames loses by chance. */
   get handicap(): number {
     const { inputCount } = this.taps;
-    return Math.log(1 + inputCount / (this.seconds / TAP_SECONDS + inputCount));
+    return Math.log(1 + inputCount / (this.seconds / LEARNING_HOP_SECONDS + inputCount));
   }
 
   /** The reverberation in each frame whose taps are given. */

@@ -16,6 +16,8 @@ const USEFUL_DB = 0.3;
 const HARMFUL_DB = -0.8;
 /** The other bands rest once the probes have shown no benefit for this long. */
 const PATIENCE_SECONDS = 8;
+/** A room changes slowly, so a band that knows it attends only one lesson in this many. */
+const REVISION_PERIOD = 3;
 const DB_PER_NEPER = 10 / Math.LN10;
 
 export interface PredictorOptions {
@@ -49,13 +51,13 @@ export class Predictor {
     const bandsBelow = (hz: number) => Math.floor(Math.min(layout.binCount, hz / layout.binHz) / BAND_WIDTH);
     this.taps = taps;
     this.bands = Array.from({ length: bandsBelow(topHz) }, () => new BandPredictor(taps));
-    this.period = LESSON_FRAMES * this.taps.spacing;
+    this.period = LESSON_FRAMES * this.taps.stride;
     const capacity = keptFrames + this.period + taps.span;
     this.history = new FrameHistory(taps.frameLength * this.bands.length, capacity);
     this.usable = new FrameHistory(BAND_WIDTH, capacity);
     this.sustain = new SustainDetector(layout);
     this.probeSpacing = Math.max(1, Math.floor(bandsBelow(Math.min(topHz, PROBE_TOP_HZ)) / PROBE_COUNT));
-    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.taps.spacing);
+    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.taps.stride);
     this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
     this.channelSum = new Float32Array(taps.frameLength * BAND_WIDTH).map((_, index) =>
       Number(Math.floor(index / BAND_WIDTH) % BAND_WIDTH === index % BAND_WIDTH),
@@ -94,10 +96,10 @@ export class Predictor {
   /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
   learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
     const { layout } = this.options;
-    if (this.strength > 0) this.lastUsefulFrame = first;
+    if (this.strength === 1) this.lastUsefulFrame = first;
     const isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
     const v = vectors();
-    const usable = this.usable.load(v, first, LESSON_FRAMES, this.taps.spacing);
+    const usable = this.usable.load(v, first, LESSON_FRAMES, this.taps.stride);
     const seconds = (v.sum(usable) / v.length(usable)) * this.period * layout.hopSeconds;
     if (seconds === 0) return;
     const lesson: Lesson = {
@@ -108,9 +110,11 @@ export class Predictor {
       usable,
       seconds,
     };
+    const lessonNumber = Math.floor(first / this.period);
     let run: Vector | undefined;
     for (let index = firstBand; index < this.bands.length; index += bandStep) {
       if (isResting && !this.isProbe(index)) continue;
+      if (isNew && this.bands[index].isSettled && (lessonNumber + index) % REVISION_PERIOD > 0) continue;
       run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
       const band = this.band(v, run, index);
       this.bands[index].learn(v, band, lesson, isNew);

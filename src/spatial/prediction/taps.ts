@@ -6,14 +6,16 @@ export const BAND_WIDTH = 4;
 /** The cost of learning grows with the square of channels × taps. */
 const MAX_INPUTS = 48;
 const MAX_TAPS = 8;
-export const TAP_SECONDS = 0.016;
+const TAP_SECONDS = 0.012;
+/** Frames closer than this say nearly the same. */
+export const LEARNING_HOP_SECONDS = 0.016;
 
 /** Which earlier frames predict a frame's reverberation. */
 export class Taps {
   /** Frames back. The first is half a window, which spares the direct sound. */
   readonly lags: number[];
-  /** Frames from one tap to the next. */
-  readonly spacing: number;
+  /** From one frame that is learnt from to the next. */
+  readonly stride: number;
   /** The longest lag. */
   readonly span: number;
   /** Channels × taps. */
@@ -26,8 +28,9 @@ export class Taps {
     readonly channelCount: number,
   ) {
     const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
-    this.spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
-    this.lags = Array.from({ length: count }, (_, tap) => Math.round(window.length / 2 / hop) + tap * this.spacing);
+    const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
+    this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
+    this.lags = Array.from({ length: count }, (_, tap) => Math.round(window.length / 2 / hop) + tap * spacing);
     this.span = this.lags[count - 1];
     this.inputCount = count * channelCount;
     this.frameLength = 2 * BAND_WIDTH * channelCount;
