@@ -13,21 +13,15 @@ const LEAST_TRUST = 0.003;
 
 /** A slow presence-based tracker is steady, but alone it would take many seconds to recover from a jump in the noise. */
 class TetheredTracker extends PresenceBasedTracker {
-  private readonly floor: NoiseFloor;
-
-  constructor(layout: StftLayout) {
+  constructor(
+    layout: StftLayout,
+    private readonly floor: NoiseFloor,
+  ) {
     super(layout, { timeConstant: NOISE_SECONDS });
-    this.floor = new NoiseFloor(layout);
-  }
-
-  override reset(): void {
-    super.reset();
-    this.floor.reset();
   }
 
   protected override learn(v: Vectors, power: Vector): void {
     super.learn(v, power);
-    if (!this.floor.update(v, power)) return;
     const floor = v.load(this.floor.power);
     const raised = v.max(v.load(this.noise), v.affine(floor, FLOOR_RANGE.low, 0));
     v.store(this.noise, v.min(raised, v.affine(floor, FLOOR_RANGE.high, 0)));
@@ -36,19 +30,24 @@ class TetheredTracker extends PresenceBasedTracker {
 
 /** Learns the noise only where the pitch track hears no voice, so that no vowel, however long, is taken for noise. */
 export class UnvoicedNoise implements NoiseTracker {
+  /** It hears the voiced frames too, since speech over a steady tone is what shows the tone to be noise. */
+  private readonly floor: NoiseFloor;
   private readonly tracker: TetheredTracker;
   private readonly noise: Float32Array;
   private unvoicedSeconds = 0;
 
   constructor(private readonly layout: StftLayout) {
-    this.tracker = new TetheredTracker(layout);
+    this.floor = new NoiseFloor(layout);
+    this.tracker = new TetheredTracker(layout, this.floor);
     this.noise = new Float32Array(layout.binCount);
   }
 
   track(power: Float32Array, f0?: number): Float32Array {
+    let v = vectors();
+    this.floor.update(v, v.load(power));
     if (f0 && this.unvoicedSeconds > 0) return this.noise;
     const tracked = this.tracker.track(power);
-    const v = vectors();
+    v = vectors();
     if (this.unvoicedSeconds < TRUST_SECONDS && hasSound(v, v.load(power)))
       this.unvoicedSeconds += this.layout.hopSeconds;
     const trust = Math.max(LEAST_TRUST, Math.min(1, this.unvoicedSeconds / TRUST_SECONDS) ** 4);
@@ -57,6 +56,7 @@ export class UnvoicedNoise implements NoiseTracker {
   }
 
   reset(): void {
+    this.floor.reset();
     this.tracker.reset();
     this.unvoicedSeconds = 0;
   }
