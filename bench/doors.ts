@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { sumOf } from '../src/dsp/sums.js';
 import { readAudio } from '../src/node/index.js';
 import { analysisDoors } from './doors/analysis.js';
 import type { Work } from './doors/door.js';
@@ -18,7 +19,7 @@ const MAX_ROUNDS = 5;
 /** The least CPU time of several calls. */
 async function cpuSeconds(work: Work): Promise<number> {
   const times: number[] = [];
-  while (times.length < MAX_ROUNDS && times.reduce((sum, time) => sum + time, 0) < BUDGET_SECONDS) {
+  while (times.length < MAX_ROUNDS && sumOf(times) < BUDGET_SECONDS) {
     const before = process.cpuUsage();
     await work();
     const { user, system } = process.cpuUsage(before);

@@ -4,6 +4,7 @@
 import { type Noise, simulate } from '../sim/index.js';
 import type { Audio } from '../src/dsp/audio.js';
 import { resample } from '../src/dsp/resampler.js';
+import { meanOf } from '../src/dsp/sums.js';
 import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.js';
 import { enhance } from '../src/pipeline/enhance.js';
 import { trackPitch } from '../src/pipeline/pitch.js';
@@ -37,7 +38,7 @@ for (const { samples, labels } of await readSpeechFolder(folder, {
   count: Number(count),
 })) {
   // An offset would count as speech in the SNR.
-  const offset = samples.reduce((sum, value) => sum + value) / samples.length;
+  const offset = meanOf(samples);
   const speech = { sampleRate: SAMPLE_RATE, channels: [samples.map((value) => value - offset)] };
   talkers.push({ speech, labels: labels ?? (await praat(speech)) });
 }

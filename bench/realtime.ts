@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { simulate } from '../sim/index.js';
+import { meanOf } from '../src/dsp/sums.js';
 import { launchChromium } from './support/chromium.js';
 import { printTable } from './support/table.js';
 
@@ -42,7 +43,7 @@ function timeBlocks(format: { sampleRate: number; channelCount: number }): Promi
 function summarise(channelCount: number, milliseconds: number[]): string[] {
   const sorted = Float64Array.from(milliseconds).sort();
   const inTime = sorted.filter((taken) => taken < BLOCK_MILLISECONDS / 2).length / sorted.length;
-  const mean = sorted.reduce((sum, taken) => sum + taken) / sorted.length;
+  const mean = meanOf(sorted);
   const percentiles = [0.99, 0.999, 1].map((share) => sorted[Math.ceil(share * sorted.length) - 1]);
   return [
     `${channelCount}`,

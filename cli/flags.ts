@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { MAX_CHANNELS } from '../src/dsp/audio.js';
 
 /** Parses a flag's value as a finite number. */
@@ -24,4 +24,11 @@ export function channelsFlag(text: string): number[] {
     }
     return Array.from({ length: count }, (_, offset) => Number(first) + offset);
   });
+}
+
+/** A flag with a fixed set of values, in any letter case. */
+export function choiceOption(flag: string, description: string, choices: readonly string[]): Option {
+  const option = new Option(flag, description).choices(choices);
+  const check = option.parseArg;
+  return option.argParser((text, previous) => check?.(text.toLowerCase(), previous));
 }

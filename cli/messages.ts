@@ -3,6 +3,11 @@ export function warn(message: string): void {
   process.stderr.write(`warning: ${message}\n`);
 }
 
+/** Tells of the samples that a live stream had to drop, if there were any. */
+export function warnOfDropped({ droppedSamples }: { droppedSamples: number }, onWarning = warn): void {
+  if (droppedSamples > 0) onWarning(`${droppedSamples} samples were not finite, and were taken as zero.`);
+}
+
 /** Prints the error's sentence and sets the exit code. A reader that has closed the pipe has simply had enough. */
 export function reportError(error: unknown): void {
   if ((error as NodeJS.ErrnoException)?.code === 'EPIPE') return;

@@ -1,6 +1,7 @@
+import { dbToAmplitude } from '../src/dsp/decibels.js';
 import type { Random } from '../src/dsp/random.js';
 import { vectors } from '../src/kernels/vectors.js';
-import { chance, decibels, logUniform, pick, RATE, SAMPLE_COUNT, wander } from './draws.js';
+import { chance, logUniform, pick, RATE, SAMPLE_COUNT, wander } from './draws.js';
 
 const FFT_SIZE = 2 ** 16;
 const WIDTH = FFT_SIZE / 2 + 4;
@@ -38,7 +39,7 @@ export function colour(random: Random, samples: Float32Array, tiltDb: number, ri
   const kneeHz = logUniform(random, 20, 200);
   return shape(samples, (hz) => {
     const octave = Math.log2(1 + hz / kneeHz);
-    return decibels(tiltDb * octave + rippleDb * ripple[Math.floor(50 * octave)]);
+    return dbToAmplitude(tiltDb * octave + rippleDb * ripple[Math.floor(50 * octave)]);
   });
 }
 
@@ -49,14 +50,14 @@ export function bandLimit(samples: Float32Array, lowHz: number, order: number, h
 /** Adds a few reflections and a tail that decays, together `echoDb` above the direct sound. */
 export function reverberate(random: Random, samples: Float32Array, echoDb: number): Float32Array {
   const rt60 = logUniform(random, 0.15, 0.9);
-  const decay = decibels(-60 / (rt60 * RATE));
+  const decay = dbToAmplitude(-60 / (rt60 * RATE));
   const response = new Float32Array(Math.round(0.8 * rt60 * RATE));
   const denseFrom = random.uniform(0.005, 0.06) * RATE;
   for (let index = 16, envelope = 1; index < response.length; index++, envelope *= decay) {
     const density = Math.min(1, 0.02 + (index / denseFrom) ** 2);
     if (chance(random, density)) response[index] = (envelope * random.uniform(-1, 1)) / Math.sqrt(density);
   }
-  const factor = decibels(echoDb) / (rms(response) * Math.sqrt(response.length));
+  const factor = dbToAmplitude(echoDb) / (rms(response) * Math.sqrt(response.length));
   // The product below conjugates the response, so it is laid out backwards in time.
   const reversed = new Float32Array(FFT_SIZE);
   for (let index = 1; index < response.length; index++) reversed[FFT_SIZE - index] = factor * response[index];
@@ -68,7 +69,7 @@ export function reverberate(random: Random, samples: Float32Array, echoDb: numbe
 }
 
 /** Uniform, which any filter soon makes Gaussian. */
-export function whiteNoise(random: Random): Float32Array {
+function whiteNoise(random: Random): Float32Array {
   const samples = new Float32Array(SAMPLE_COUNT);
   for (let index = 0; index < SAMPLE_COUNT; index++) samples[index] = random.uniform(-1, 1);
   return samples;
@@ -78,7 +79,7 @@ export function whiteNoise(random: Random): Float32Array {
 export function modulate(random: Random, samples: Float32Array, depthDb: number, seconds: number): Float32Array {
   const curve = wander(random, SAMPLE_COUNT, seconds * RATE);
   const v = vectors();
-  v.store(samples, v.mul(v.load(samples), v.exp(v.affine(v.load(curve), Math.log(decibels(depthDb)), 0))));
+  v.store(samples, v.mul(v.load(samples), v.exp(v.affine(v.load(curve), Math.log(dbToAmplitude(depthDb)), 0))));
   return samples;
 }
 
@@ -105,7 +106,8 @@ export function clatter(random: Random): Float32Array {
   const rate = logUniform(random, 0.5, 12) / RATE;
   const rest = logUniform(random, 0.02, 0.4);
   for (let index = 0, envelope = 0, decay = 0; index < SAMPLE_COUNT; index++) {
-    if (chance(random, rate)) [envelope, decay] = [decibels(6 * random.normal()), 1 - 1 / logUniform(random, 20, 800)];
+    if (chance(random, rate))
+      [envelope, decay] = [dbToAmplitude(6 * random.normal()), 1 - 1 / logUniform(random, 20, 800)];
     envelope = envelope * decay + 1e-9;
     samples[index] *= rest + envelope;
   }
@@ -118,7 +120,7 @@ export function hum(random: Random, baseHz: number, harmonicCount: number): Floa
   for (let harmonic = 1; harmonic <= harmonicCount && harmonic * baseHz < RATE / 2; harmonic++) {
     const angle = (2 * Math.PI * harmonic * baseHz) / RATE;
     const twiceCosine = 2 * Math.cos(angle);
-    let [earlier, now] = [0, (Math.sin(angle) * decibels(7 * random.normal())) / harmonic];
+    let [earlier, now] = [0, (Math.sin(angle) * dbToAmplitude(7 * random.normal())) / harmonic];
     for (let index = 0; index < SAMPLE_COUNT; index++) {
       samples[index] += now;
       const next = twiceCosine * now - earlier;
@@ -136,7 +138,7 @@ export function babble(random: Random, voices: readonly Float32Array[]): Float32
     const shift = Math.floor(random.uniform(0, SAMPLE_COUNT));
     const v = vectors();
     const shifted = v.slice(v.concat(v.load(voice), v.load(voice)), shift, SAMPLE_COUNT);
-    v.store(sum, v.mix(v.load(sum), 1, shifted, decibels(3 * random.normal())));
+    v.store(sum, v.mix(v.load(sum), 1, shifted, dbToAmplitude(3 * random.normal())));
   }
   return colour(random, reverberate(random, sum, random.uniform(-5, 10)), random.uniform(-3, 1), 3);
 }

@@ -12,9 +12,6 @@ export const logUniform = (random: Random, low: number, high: number) => low * (
 export const pick = <Item>(random: Random, items: readonly Item[]) =>
   items[Math.floor(random.uniform(0, items.length))];
 
-/** The amplitude ratio of a level. */
-export const decibels = (levelDb: number) => 10 ** (levelDb / 20);
-
 /** A smooth random curve of about unit deviation, with a bend every `spacing` elements or so. */
 export function wander(random: Random, length: number, spacing: number): Float32Array {
   const curve = new Float32Array(length);

@@ -1,4 +1,5 @@
 import { Random } from '../src/dsp/random.js';
+import { smooth } from '../src/dsp/smooth.js';
 import { smoothingTaps } from '../src/dsp/windows.js';
 import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.js';
 import { TRAIT_COUNT } from '../src/pitch/robust/context.js';
@@ -47,7 +48,7 @@ function logPriorOf(labels: readonly (number | 'unvoiced')[]): Float32Array {
   const counts = new Float32Array(USUAL_GRID.count).fill(1);
   for (const label of labels) if (label !== 'unvoiced') counts[Math.round(label)]++;
   const v = vectors();
-  const smoothed = v.convolve(v.extend(v.load(counts), 4), v.load(smoothingTaps(4)));
+  const smoothed = smooth(v, v.load(counts), v.load(smoothingTaps(4)));
   v.store(counts, v.log(v.affine(smoothed, counts.length / v.sum(smoothed), 0)));
   return counts;
 }

@@ -1,5 +1,6 @@
+import { dbToAmplitude } from '../src/dsp/decibels.js';
 import type { Random } from '../src/dsp/random.js';
-import { chance, decibels, logUniform, pick, SECONDS, wander } from './draws.js';
+import { chance, logUniform, pick, SECONDS, wander } from './draws.js';
 
 export const CONTROL_RATE = 1000;
 const STEP_COUNT = SECONDS * CONTROL_RATE;
@@ -116,10 +117,10 @@ function creaking(random: Random, longestSeconds: number): Sound {
 function phrase(random: Random, creakiness: number): Sound[] {
   const sounds: Sound[] = [];
   const syllableCount = Math.floor(random.uniform(2, 13));
-  const loudness = decibels(2 * random.normal());
+  const loudness = dbToAmplitude(2 * random.normal());
   for (let syllable = 0; syllable < syllableCount; syllable++) {
     const lateness = syllable / (syllableCount - 1);
-    const gain = loudness * decibels(2.5 * random.normal() - 5 * lateness);
+    const gain = loudness * dbToAmplitude(2.5 * random.normal() - 5 * lateness);
     const parts = [0.9, 0.35].flatMap((share) => (chance(random, share) ? pick(random, CONSONANTS)(random) : []));
     if (chance(random, 0.15 * creakiness)) parts.push(creaking(random, 0.08));
     parts.push({ seconds: logUniform(random, 0.04, 0.22), voicing: 1 });
@@ -168,7 +169,7 @@ export function singing(random: Random, usualHz: number): Gestures {
       seconds: noteSeconds * random.uniform(0.5, 1.5),
       voicing: 1,
       bend: random.uniform(-0.5, 0.5),
-      gain: decibels(3 * random.normal()),
+      gain: dbToAmplitude(3 * random.normal()),
     });
   }
   const vibrato = logUniform(random, 0.001, 0.1);

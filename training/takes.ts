@@ -1,4 +1,6 @@
+import { dbToAmplitude } from '../src/dsp/decibels.js';
 import { Random } from '../src/dsp/random.js';
+import { meanOf } from '../src/dsp/sums.js';
 import { PITCH_HOP_SECONDS, type PitchRange } from '../src/pitch/track.js';
 import {
   addAt,
@@ -14,7 +16,7 @@ import {
   rumble,
   steadyNoise,
 } from './acoustics.js';
-import { chance, decibels, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
+import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
 import { CONTROL_RATE, singing, talking } from './gestures.js';
 import { play, speak, type Voice } from './voice.js';
 
@@ -66,11 +68,11 @@ function take(random: Random, crowd: readonly Float32Array[]): Take {
   if (chance(random, 0.2)) modulate(random, samples, 5, 2);
   if (chance(random, 0.55)) reverberate(random, samples, random.uniform(-18, 5));
   const level = rms(samples);
-  addAt(samples, steadyNoise(random), level * decibels(random.uniform(-60, -25)));
+  addAt(samples, steadyNoise(random), level * dbToAmplitude(random.uniform(-60, -25)));
   if (chance(random, 0.75)) addNoise(random, samples, level, crowd);
   if (chance(random, 0.15)) {
     const baseHz = pick(random, [50, 60, 100, 120, logUniform(random, 40, 900)]);
-    addAt(samples, hum(random, baseHz, logUniform(random, 1, 16)), level * decibels(random.uniform(-35, -3)));
+    addAt(samples, hum(random, baseHz, logUniform(random, 1, 16)), level * dbToAmplitude(random.uniform(-35, -3)));
   }
   return { samples: record(random, samples), f0: framePitch(f0), range, live };
 }
@@ -93,7 +95,7 @@ function addNoise(random: Random, samples: Float32Array, level: number, crowd: r
     () => [babble(random, crowd), -1],
   ])();
 
-  addAt(samples, noise, level * decibels(-lowestSnrDb - 28 * random.uniform() ** 1.5));
+  addAt(samples, noise, level * dbToAmplitude(-lowestSnrDb - 28 * random.uniform() ** 1.5));
 }
 
 /** Hum or an offset below the usual range, which must not pass for a voice. */
@@ -101,7 +103,7 @@ function lowHum(random: Random): Float32Array {
   const samples = chance(random, 0.3)
     ? new Float32Array(SAMPLE_COUNT).fill(1)
     : hum(random, random.uniform(40, 53), logUniform(random, 1, 4));
-  addAt(samples, steadyNoise(random), rms(samples) * decibels(random.uniform(-60, -15)));
+  addAt(samples, steadyNoise(random), rms(samples) * dbToAmplitude(random.uniform(-60, -15)));
   return samples;
 }
 
@@ -115,6 +117,6 @@ function framePitch(f0: Float32Array): Float32Array {
   return new Float32Array(SECONDS / PITCH_HOP_SECONDS).map((_, frame) => {
     const centre = Math.round(frame * PITCH_HOP_SECONDS * CONTROL_RATE);
     const voiced = f0.subarray(Math.max(0, centre - LABEL_REACH), centre + LABEL_REACH).filter((hz) => hz > 0);
-    return f0[centre] > 0 ? voiced.reduce((sum, hz) => sum + hz) / voiced.length : 0;
+    return f0[centre] > 0 ? meanOf(voiced) : 0;
   });
 }

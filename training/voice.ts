@@ -1,6 +1,7 @@
+import { dbToAmplitude } from '../src/dsp/decibels.js';
 import type { Random } from '../src/dsp/random.js';
 import { resample } from '../src/dsp/resampler.js';
-import { chance, decibels, logUniform, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
+import { chance, logUniform, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
 import { CONTROL_RATE, type Gestures } from './gestures.js';
 
 /** A dry voice with its pitch at each control step, 0 where it is unvoiced. */
@@ -70,7 +71,7 @@ export function speak(gestures: Gestures, random: Random): Voice {
   const usualTiltHz = logUniform(random, 500, 6000);
   const murmur = logUniform(random, 1.2, 4);
   const leak = random.uniform(0, 0.7);
-  const breathiness = decibels(random.uniform(-42, -16));
+  const breathiness = dbToAmplitude(random.uniform(-42, -16));
   const damping = logUniform(random, 0.9, 2.4);
   let [lastFlow, tilted, muffled] = [0, 0, 0];
   for (let step = 0; step < f0.length; step++) {

@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { noiseSources } from '../../sim/noise/sources.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
 import { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { stftLayout } from '../../src/dsp/stft.js';
+import { meanOf } from '../../src/dsp/sums.js';
 import { applyGains, periodograms, segmentalSnr } from '../../src/metrics/index.js';
 import { segmentEnergies } from '../../src/metrics/segments.js';
 import { readAudio } from '../../src/node/index.js';
@@ -70,7 +72,7 @@ function withoutRumble(samples: Float32Array): Float32Array {
 /** The mean energy over that of the quietest twentieth. */
 function dynamicRange(samples: Float32Array): number {
   const energies = segmentEnergies(samples, SAMPLE_RATE).sort();
-  return energies.reduce((sum, energy) => sum + energy) / energies.length / energies[Math.floor(energies.length / 20)];
+  return meanOf(energies) / energies[Math.floor(energies.length / 20)];
 }
 
 /** An utterance in its own seeded stretch of a noise, at a segmental SNR. */
@@ -82,7 +84,7 @@ export function mix(
 ): Mixture {
   const [source] = noiseSources(sound, 1, LEAD_IN_SAMPLES + speech.length, SAMPLE_RATE, new Random(seed));
   const added = (noise: Float32Array) => speech.map((sample, index) => sample + noise[LEAD_IN_SAMPLES + index]);
-  const factor = 10 ** ((segmentalSnr(speech, added(source), SAMPLE_RATE) - snrDb) / 20);
+  const factor = dbToAmplitude(segmentalSnr(speech, added(source), SAMPLE_RATE) - snrDb);
   const scaled = source.map((sample) => factor * sample);
   const [leadIn, noise] = [scaled.subarray(0, LEAD_IN_SAMPLES), scaled.subarray(LEAD_IN_SAMPLES)];
   return { speech, noise, noisy: added(scaled), leadIn, snrDb };

@@ -1,4 +1,5 @@
 import { stftLayout } from '../../src/dsp/stft.js';
+import { meanOf } from '../../src/dsp/sums.js';
 import type { PostFilterFrame } from '../../src/enhance/estimator.js';
 import { PostFilter } from '../../src/enhance/post-filter.js';
 import type { PresetDefinition } from '../../src/enhance/presets.js';
@@ -45,11 +46,7 @@ export function runExperiment(
 
 export function meanScores(all: Scores[]): Scores {
   const measures = Object.keys(all[0]) as Measure[];
-  return Object.fromEntries(measures.map((measure) => [measure, mean(all.map((scores) => Number(scores[measure])))]));
-}
-
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return Object.fromEntries(measures.map((measure) => [measure, meanOf(all.map((scores) => Number(scores[measure])))]));
 }
 
 /** The measures of chapters 3 and 4. */

@@ -1,7 +1,8 @@
+import { meanOf } from '../../src/dsp/sums.js';
 import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
 import { applyGains, musicalNoise } from '../../src/metrics/index.js';
 import { type Corpus, mix, SAMPLE_RATE } from './corpus.js';
-import { filter, mean } from './experiment.js';
+import { filter } from './experiment.js';
 import { printSection } from './report.js';
 
 /** Musical noise in noise without speech, which figure 11 of the 2008 paper shows as histograms. */
@@ -12,7 +13,7 @@ export function reportOutliers({ utterances, noises }: Corpus): void {
       const { layout, gains } = filter({ leadIn, noisy: noise }, enhancerPreset(name));
       return musicalNoise(noise, applyGains(noise, layout, gains), SAMPLE_RATE);
     };
-    return [name, ...stretches.map((mixtures) => mean(mixtures.map(outliers)).toFixed(2))];
+    return [name, ...stretches.map((mixtures) => meanOf(mixtures.map(outliers)).toFixed(2))];
   });
   printSection('Outliers: log kurtosis ratio', [['preset', ...noises.keys()], ...rows]);
 }

@@ -1,5 +1,6 @@
+import { meanOf } from '../../src/dsp/sums.js';
 import { printTable } from '../support/table.js';
-import { type Condition, type Measure, mean, meanScores, type Scores } from './experiment.js';
+import { type Condition, type Measure, meanScores, type Scores } from './experiment.js';
 
 /** That one method scores above another. */
 export interface Claim {
@@ -46,7 +47,7 @@ export function printClaims(title: string, claims: Claim[], conditions: Conditio
     if (differences.length === 0) return [];
     const where = [noise, snrDb === undefined ? '' : `${snrDb} dB`].filter(Boolean).join(', ') || 'all';
     const above = `${differences.filter((difference) => difference > 0).length} of ${differences.length}`;
-    return [[measure, `${higher} − ${lower}`, where, stated, mean(differences).toFixed(2), above]];
+    return [[measure, `${higher} − ${lower}`, where, stated, meanOf(differences).toFixed(2), above]];
   });
   printSection(title, [['measure', 'difference', 'conditions', 'stated', 'mean', 'positive in'], ...rows]);
 }

@@ -4,10 +4,10 @@ import { SAMPLE_BYTES, type SampleFormat } from '../../src/formats/pcm.js';
 import { readTrack } from '../../src/node/text-files.js';
 import { CONTAINERS, type Container } from '../../src/node/write-audio.js';
 import type { EnhanceOptions } from '../../src/pipeline/enhance.js';
-import { numberFlag } from '../flags.js';
+import { choiceOption, numberFlag } from '../flags.js';
 import { isFolder } from '../folders.js';
 import { dispatch } from '../jobs/dispatch.js';
-import { addJobFlags, analysisOptions, choice, type JobFlags } from '../jobs/flags.js';
+import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.js';
 
 interface EnhanceFlags extends JobFlags, Pick<EnhanceOptions, 'preset' | 'beamOnly'> {
   pitch?: string;
@@ -22,14 +22,14 @@ export function register(program: Command): void {
     .description('turn a recording, a folder or a live stream into one clean channel')
     .requiredOption('-o, --output <path>', 'a file, a folder for a batch, or - for standard output')
     .addOption(
-      choice(
+      choiceOption(
         '--format <name>',
         "by default from the output's extension; on a pipe, raw if the input is, or wav",
         CONTAINERS,
       ),
     )
-    .addOption(choice('--sample-format <name>', "by default the input's", Object.keys(SAMPLE_BYTES)))
-    .addOption(choice('--preset <name>', "a paper's exact method and settings", ENHANCER_PRESETS))
+    .addOption(choiceOption('--sample-format <name>', "by default the input's", Object.keys(SAMPLE_BYTES)))
+    .addOption(choiceOption('--preset <name>', "a paper's exact method and settings", ENHANCER_PRESETS))
     .option(
       '--pitch <track>',
       "a pitch track that drives the enhancer in place of --method, or own for the enhancer's cepstral peak search",

@@ -5,9 +5,9 @@ import { Locator } from '../../src/pipeline/locate.js';
 import { DIRECTION_METHODS, type DirectionMethodName } from '../../src/spatial/direction/evidence.js';
 import type { DirectionFrame } from '../../src/spatial/direction/finder.js';
 import type { FoundDirection } from '../../src/spatial/direction/scanner.js';
+import { choiceOption } from '../flags.js';
 import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.js';
-import { choice } from '../jobs/flags.js';
-import { warn } from '../messages.js';
+import { warn, warnOfDropped } from '../messages.js';
 import { destinationOf, protectInputs, writeResult } from '../output.js';
 
 interface LocateFlags extends InputFlags {
@@ -24,7 +24,9 @@ export function register(program: Command): void {
     .command('locate')
     .description("find the talker's direction")
     .argument('<input...>', 'a recording, or - for standard input')
-    .addOption(choice('--method <name>', 'talker by default; the others find the strongest source', DIRECTION_METHODS))
+    .addOption(
+      choiceOption('--method <name>', 'talker by default; the others find the strongest source', DIRECTION_METHODS),
+    )
     .option('--over-time', 'about four directions a second, as CSV or with --json as JSON lines')
     .option('--json', 'print JSON')
     .option('-o, --output <path>', 'a file; by default standard output');
@@ -61,7 +63,7 @@ async function follow(audio: AudioStream, locator: Locator, output: Output, json
   }
   locator.flush(add);
   await drain();
-  if (locator.droppedSamples > 0) warn(`${locator.droppedSamples} samples were not finite, and were taken as zero.`);
+  warnOfDropped(locator);
 }
 
 /** Angles get one decimal, times three, and strengths two digits. */

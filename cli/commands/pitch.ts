@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.js';
+import { choiceOption } from '../flags.js';
 import { AUDIO_FILE } from '../folders.js';
 import { dispatch } from '../jobs/dispatch.js';
-import { addJobFlags, analysisOptions, choice, type JobFlags } from '../jobs/flags.js';
+import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.js';
 
 interface PitchFlags extends JobFlags {
   preset?: 'thesis';
@@ -14,8 +15,10 @@ export function register(program: Command): void {
     .command('pitch')
     .description('track the pitch of a recording, a folder or a live stream')
     .option('-o, --output <path>', 'a file, or a folder for a batch; by default standard output')
-    .addOption(choice('--format <name>', "by default from the output's extension, or csv", Object.keys(TRACK_FORMATS)))
-    .addOption(choice('--preset <name>', "a paper's exact settings for the method", ['thesis']));
+    .addOption(
+      choiceOption('--format <name>', "by default from the output's extension, or csv", Object.keys(TRACK_FORMATS)),
+    )
+    .addOption(choiceOption('--preset <name>', "a paper's exact settings for the method", ['thesis']));
   addJobFlags(command).action(pitch);
 }
 

@@ -13,7 +13,7 @@ import { writeResult } from '../output.js';
 import { audioScores, type Scores, scoreTable } from '../scores.js';
 import { formatTable } from '../text-table.js';
 
-interface Flags {
+interface ScoreFlags {
   noisy?: string;
   channel: number;
   tolerance: number;
@@ -50,7 +50,7 @@ export function register(program: Command): void {
     .action(score);
 }
 
-async function score(result: string, reference: string, flags: Flags): Promise<void> {
+async function score(result: string, reference: string, flags: ScoreFlags): Promise<void> {
   const isAudio = AUDIO_FILE.test(result);
   if (isAudio !== AUDIO_FILE.test(reference)) {
     throw new Error(
@@ -61,7 +61,7 @@ async function score(result: string, reference: string, flags: Flags): Promise<v
   await writeResult(flags.json ? `${JSON.stringify(scores, null, 2)}\n` : formatTable(scoreTable(scores)));
 }
 
-async function scoreTrack(path: string, referencePath: string, flags: Flags): Promise<{ result: PitchErrors }> {
+async function scoreTrack(path: string, referencePath: string, flags: ScoreFlags): Promise<{ result: PitchErrors }> {
   if (flags.noisy !== undefined) throw new Error('--noisy is for scoring audio; leave it out for tracks.');
   if (!(flags.tolerance > 0 && flags.tolerance < 100)) {
     throw new Error(`Expected --tolerance in percent, above 0 and below 100, but got ${flags.tolerance}.`);
@@ -73,7 +73,7 @@ async function scoreTrack(path: string, referencePath: string, flags: Flags): Pr
   return { result };
 }
 
-async function scoreAudio(path: string, referencePath: string, flags: Flags): Promise<Record<string, Scores>> {
+async function scoreAudio(path: string, referencePath: string, flags: ScoreFlags): Promise<Record<string, Scores>> {
   const signals: Signal[] = [];
   for (const name of [referencePath, path, flags.noisy]) {
     if (name !== undefined) signals.push(await readChannel(name, flags.channel));

@@ -5,7 +5,8 @@ import type { Destination } from '../../src/node/output.js';
 import { type Container, writeAudioStream } from '../../src/node/write-audio.js';
 import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.js';
 import type { PitchContour } from '../../src/pitch/track.js';
-import type { Context } from './job.js';
+import { warnOfDropped } from '../messages.js';
+import type { JobContext } from './job.js';
 
 export interface EnhanceJob {
   command: 'enhance';
@@ -17,7 +18,12 @@ export interface EnhanceJob {
 const TRACK_MISMATCH_SECONDS = 1;
 
 /** Enhances a recording into one channel, and writes the samples as soon as they are known. */
-export async function writeEnhanced(job: EnhanceJob, audio: AudioStream, destination: Destination, context: Context) {
+export async function writeEnhanced(
+  job: EnhanceJob,
+  audio: AudioStream,
+  destination: Destination,
+  context: JobContext,
+) {
   const { onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const enhancer = new Enhancer({ ...job.options, sampleRate, channelCount, onWarning });
@@ -44,11 +50,11 @@ export async function writeEnhanced(job: EnhanceJob, audio: AudioStream, destina
     { ...audio, channelCount: 1, blocks: blocks() },
     { container, sampleFormat, onWarning },
   );
-  if (enhancer.droppedSamples > 0) onWarning(`${enhancer.droppedSamples} samples were not finite, and were dropped.`);
+  warnOfDropped(enhancer, onWarning);
   if (typeof job.options.pitch === 'object') compareLengths(job.options.pitch, sampleCount / sampleRate, context);
 }
 
-function compareLengths({ time }: PitchContour, duration: number, { onWarning }: Context): void {
+function compareLengths({ time }: PitchContour, duration: number, { onWarning }: JobContext): void {
   const end = time[time.length - 1] ?? 0;
   if (Math.abs(end - duration) <= TRACK_MISMATCH_SECONDS) return;
   onWarning(`The track ends at ${end} s and the audio at ${duration.toFixed(2)} s; check that they belong together.`);

@@ -1,11 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { StreamFormat } from '../../src/dsp/audio.js';
 import type { PitchOptions } from '../../src/pipeline/pitch.js';
 import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.js';
 import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/spatial/front-end.js';
 import type { Shard } from '../batch/plan.js';
 import type { BatchFlags } from '../batch/run.js';
-import { countFlag, numberFlag } from '../flags.js';
+import { choiceOption, countFlag, numberFlag } from '../flags.js';
 import { addInputFlags, type InputFlags, inputSettings } from '../input.js';
 
 type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation'>;
@@ -25,26 +25,23 @@ export function addJobFlags(command: Command): Command {
   )
     .option('--azimuth <degrees>', 'fix the beam on this direction; by default it follows the talker', numberFlag)
     .option('--elevation <degrees>', 'the fixed direction, up from the x-y plane', numberFlag)
-    .addOption(choice('--beamformer <name>', 'how the channels are combined; mvdr by default', BEAMFORMERS))
+    .addOption(choiceOption('--beamformer <name>', 'how the channels are combined; mvdr by default', BEAMFORMERS))
     .addOption(
-      choice('--dereverberation <when>', 'auto, the default, removes echo where that helps', DEREVERBERATION_MODES),
+      choiceOption(
+        '--dereverberation <when>',
+        'auto, the default, removes echo where that helps',
+        DEREVERBERATION_MODES,
+      ),
     )
-    .addOption(choice('--method <name>', 'the pitch estimator; robust by default', PITCH_METHODS))
+    .addOption(choiceOption('--method <name>', 'the pitch estimator; robust by default', PITCH_METHODS))
     .option('--fmin <hertz>', 'the lowest pitch; 60 by default', numberFlag)
     .option('--fmax <hertz>', 'the highest pitch; 600 by default', numberFlag)
-    .option('--live', 'answer within 80 ms (pitch) or 48 ms (audio), instead of looking far ahead')
+    .option('--live', 'answer within 80 ms (pitch) or 32 ms (audio), instead of looking far ahead')
     .option('--capture <rate:channels>', 'record live from a sound card until Ctrl-C, such as 16000:6', captureFlag)
     .option('--device <name>', "part of the name of the card to capture; by default the system's input")
     .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg')
     .option('--jobs <count>', 'recordings of a batch at a time; one a core by default', countFlag)
     .option('--shard <i/n>', 'do only the ith of n shares of a batch, such as 3/8', shardFlag);
-}
-
-/** A flag with a fixed set of values, in any letter case. */
-export function choice(flag: string, description: string, choices: readonly string[]): Option {
-  const option = new Option(flag, description).choices(choices);
-  const check = option.parseArg;
-  return option.argParser((text, previous) => check?.(text.toLowerCase(), previous));
 }
 
 /** The library's options for the shared flags. */

@@ -10,7 +10,7 @@ import type { PitchJob } from './pitch.js';
 export type Job = (PitchJob | EnhanceJob) & { raw?: AudioFormat };
 
 /** What a job is told about the recording at hand. */
-export interface Context {
+export interface JobContext {
   name: string;
   onWarning: Warn;
   /** The track's rows carry the name, and have no header. */
@@ -19,7 +19,12 @@ export interface Context {
 }
 
 /** Streams one recording through a job. Only that job's code is loaded. */
-export async function runJob(job: Job, audio: AudioStream, destination: Destination, context: Context): Promise<void> {
+export async function runJob(
+  job: Job,
+  audio: AudioStream,
+  destination: Destination,
+  context: JobContext,
+): Promise<void> {
   const named = { ...context, onWarning: (message: string) => context.onWarning(`${context.name}: ${message}`) };
   await aboutFile(context.name, async () =>
     job.command === 'pitch'

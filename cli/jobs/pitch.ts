@@ -5,7 +5,8 @@ import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.js';
 import { pitchRange } from '../../src/pipeline/pitch-chain.js';
 import { setUp } from '../../src/pipeline/setup.js';
 import type { PitchFrame } from '../../src/pitch/track.js';
-import type { Context } from './job.js';
+import { warnOfDropped } from '../messages.js';
+import type { JobContext } from './job.js';
 
 export interface PitchJob {
   command: 'pitch';
@@ -14,7 +15,7 @@ export interface PitchJob {
 }
 
 /** Tracks a recording's pitch, and writes each frame as soon as it is known. */
-export async function writePitch(job: PitchJob, audio: AudioStream, destination: Destination, context: Context) {
+export async function writePitch(job: PitchJob, audio: AudioStream, destination: Destination, context: JobContext) {
   const { name, onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const options = { ...job.options, sampleRate, channelCount };
@@ -44,5 +45,5 @@ export async function writePitch(job: PitchJob, audio: AudioStream, destination:
     tracker.flush(onFrame);
     for (const bytes of writer.finish(sampleCount / sampleRate)) await output.write(bytes);
   });
-  if (tracker.droppedSamples > 0) onWarning(`${tracker.droppedSamples} samples were not finite, and were dropped.`);
+  warnOfDropped(tracker, onWarning);
 }

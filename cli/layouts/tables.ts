@@ -1,6 +1,7 @@
 import type { MicrophoneArray } from '../../arrays/index.js';
 import type { BeamFigures, FixedBeamformer, LayoutMeasures, LayoutScores, MicrophoneErrors } from '../../sim/index.js';
 import { type Estimate, isClearlyAbove } from '../../sim/layout/interval.js';
+import { meanOf } from '../../src/dsp/sums.js';
 import { formatTable } from '../text-table.js';
 
 /** All that `array` finds out. */
@@ -91,7 +92,7 @@ function meanDirectivityDb({ frequencies, beams }: LayoutMeasures): number {
   const inBand = beams.superdirective.directivityDb.filter(
     (_, row) => frequencies[row] >= 250 && frequencies[row] <= 4000,
   );
-  return inBand.reduce((sum, value) => sum + value) / inBand.length;
+  return meanOf(inBand);
 }
 
 function positionTable({ microphones, channels, streamChannelCount }: MicrophoneArray): NotedTable {

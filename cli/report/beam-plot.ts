@@ -1,5 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import { DASHES, drawFigure, type Figure, formatHertz, HALF_WIDTH, MARGIN } from './figure.js';
+import { toRadians } from '../../arrays/index.js';
+import { drawFigure, type Figure, formatHertz, HALF_WIDTH, MARGIN } from './figure.js';
 import { drawHeatMap } from './heat-map.js';
 import { type Curve, curveStyles } from './line-plot.js';
 
@@ -49,7 +50,7 @@ export function plotPolarPattern({ title, azimuthsDeg, curves }: PolarPlot): Fig
   const halfWidth = (reach * (HALF_WIDTH - MARGIN.left - MARGIN.right)) / height;
   const point = (azimuthDeg: number, gainDb: number) => {
     const radius = Math.max(0, gainDb + RANGE_DB);
-    return [radius * Math.cos((azimuthDeg * Math.PI) / 180), radius * Math.sin((azimuthDeg * Math.PI) / 180)];
+    return [radius * Math.cos(toRadians(azimuthDeg)), radius * Math.sin(toRadians(azimuthDeg))];
   };
   const round = (stepDeg: number) => Array.from({ length: 360 / stepDeg }, (_, step) => step * stepDeg);
   const ringsDb = [0, -10, -20];
@@ -73,10 +74,10 @@ export function plotPolarPattern({ title, azimuthsDeg, curves }: PolarPlot): Fig
         round(30).map((azimuthDeg) => point(azimuthDeg, 4)),
         { text: round(30).map((angle) => `${angle}°`) },
       ),
-      curves.map(({ values, dashed }, index) =>
+      curves.map(({ values }, index) =>
         Plot.line(
           Array.from(azimuthsDeg, (azimuthDeg, step) => point(azimuthDeg, values[step])),
-          { stroke: legend[index].colour, strokeDasharray: dashed ? DASHES : undefined, curve: 'linear-closed' },
+          { stroke: legend[index].colour, curve: 'linear-closed' },
         ),
       ),
       Plot.text(

@@ -40,12 +40,10 @@ export interface FigureOptions {
 export interface LegendEntry {
   name: string;
   colour: string;
-  dashed?: boolean;
 }
 
 /** Told apart in every kind of colour blindness. */
 export const SERIES_COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#000000'];
-export const DASHES = '5 3';
 export const MARGIN = { left: 58, right: 18, top: 30, bottom: 42 };
 
 const FONT = 'Helvetica, Arial, sans-serif';
@@ -111,14 +109,14 @@ role="img" aria-label="${title}" font-family="${FONT}" font-size="${FONT_SIZE}" 
 function drawLegend(entries: LegendEntry[], frame: Frame, top: number): { svg: Markup; height: number } {
   let x = 0;
   let height = entries.length > 0 ? LEGEND_LINE : 0;
-  const drawn = entries.map(({ name, colour, dashed }) => {
+  const drawn = entries.map(({ name, colour }) => {
     const label = shorten(name, frame.width - LEGEND_SWATCH);
     const width = LEGEND_SWATCH + label.length * CHARACTER_WIDTH;
     if (x > 0 && x + width > frame.width) [x, height] = [0, height + LEGEND_LINE];
     const place = `translate(${Math.round(frame.left + x)} ${top + height - LEGEND_LINE / 2})`;
     x += width + 14;
-    return markup`<g transform="${place}"><path d="M0 0h20" stroke="${colour}" stroke-width="2.5"
-stroke-dasharray="${dashed ? DASHES : 'none'}"/><text x="${LEGEND_SWATCH}" y="4">${label}</text></g>`;
+    return markup`<g transform="${place}"><path d="M0 0h20" stroke="${colour}" stroke-width="2.5"/>
+<text x="${LEGEND_SWATCH}" y="4">${label}</text></g>`;
   });
   return { svg: markup`${drawn}`, height };
 }

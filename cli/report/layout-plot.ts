@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { type Direction, type MicrophoneArray, unitVector } from '../../arrays/index.js';
+import { type Direction, type MicrophoneArray, toDegrees, unitVector } from '../../arrays/index.js';
 import { drawFigure, type Figure, HALF_WIDTH, MARGIN, SERIES_COLOURS } from './figure.js';
 
 const AXIS_NAMES = ['x', 'y', 'z'];
@@ -34,7 +34,7 @@ export function plotLayout(array: MicrophoneArray, talker?: Direction): Figure {
   if (towards && Math.hypot(...towards) > 0.5) {
     // In a corner, like a map's compass, the arrow hides no microphone.
     const corner = { frameAnchor: 'top-right', dx: -40 } as const;
-    const rotate = (Math.atan2(towards[0], towards[1]) * 180) / Math.PI;
+    const rotate = toDegrees(Math.atan2(towards[0], towards[1]));
     marks.push(
       Plot.vector([0], { ...corner, dy: 28, length: 36, rotate, stroke: SERIES_COLOURS[1] }),
       Plot.text(['to talker'], { ...corner, dy: 52, textAnchor: 'middle', fill: SERIES_COLOURS[1] }),

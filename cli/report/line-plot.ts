@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { DASHES, drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
+import { drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
 
 /** One curve over frequency. */
 export interface Curve {
@@ -8,9 +8,6 @@ export interface Curve {
   /** With `high`, a shaded band such as two percentiles. */
   low?: ArrayLike<number>;
   high?: ArrayLike<number>;
-  /** Curves with the same number share a colour. By default each has its own. */
-  colour?: number;
-  dashed?: boolean;
 }
 
 export interface FrequencyPlot {
@@ -23,11 +20,7 @@ export interface FrequencyPlot {
 }
 
 export function curveStyles(curves: Curve[]) {
-  return curves.map(({ name, dashed, colour }, index) => ({
-    name,
-    dashed,
-    colour: SERIES_COLOURS[(colour ?? index) % SERIES_COLOURS.length],
-  }));
+  return curves.map(({ name }, index) => ({ name, colour: SERIES_COLOURS[index % SERIES_COLOURS.length] }));
 }
 
 /** Curves against a logarithmic frequency axis. Values that are not finite leave a gap. */
@@ -41,13 +34,8 @@ export function plotOverFrequency({ title, label, frequencies, curves }: Frequen
       high &&
       Plot.areaY(hz, { x: hz, y1: column(low), y2: column(high), fill: legend[index].colour, opacity: 0.15 }),
   );
-  const lines = curves.map(({ values, dashed }, index) =>
-    Plot.line(hz, {
-      x: hz,
-      y: column(values),
-      stroke: legend[index].colour,
-      strokeDasharray: dashed ? DASHES : undefined,
-    }),
+  const lines = curves.map(({ values }, index) =>
+    Plot.line(hz, { x: hz, y: column(values), stroke: legend[index].colour }),
   );
   return drawFigure({
     title,

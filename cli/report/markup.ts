@@ -11,7 +11,7 @@ export function markup(literals: TemplateStringsArray, ...parts: Part[]): Markup
 }
 
 /** Drops control characters, which a file name may hold but XML may not. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');
 }
 

@@ -1,4 +1,5 @@
-import type { Direction, MicrophoneArray } from '../../arrays/index.js';
+import type { MicrophoneArray } from '../../arrays/index.js';
+import { peak } from '../../sim/signals.js';
 import { encodeWav } from '../../src/formats/encode-wav.js';
 import { vectors } from '../../src/kernels/vectors.js';
 import type { PitchContour } from '../../src/pitch/track.js';
@@ -14,7 +15,6 @@ export interface RecordingOptions {
   /** Names the input's panel and player. */
   inputLabel?: string;
   array?: MicrophoneArray;
-  talker?: Direction;
   /** The true pitch, drawn under the track. */
   reference?: PitchContour;
 }
@@ -61,7 +61,7 @@ export class RecordingReport {
 
   /** Ends the recording. The report's first figure shows the whole of it. */
   build(): Report {
-    const { title, array, talker } = this.options;
+    const { title, array } = this.options;
     const sketches = this.output ? [this.input, this.output] : [this.input];
     const whole = this.plot('Spectrograms', sketches, (sketch) => sketch.whole, this.overviewTrack);
     const sections: Section[] = [];
@@ -73,7 +73,7 @@ export class RecordingReport {
     } else {
       sections.push({ players: makePlayers(sketches), figures: [whole] });
     }
-    if (array) sections.push({ heading: 'The array', figures: [plotLayout(array, talker)] });
+    if (array) sections.push({ heading: 'The array', figures: [plotLayout(array)] });
     return { title, sections };
   }
 
@@ -132,8 +132,7 @@ class Sketch {
 
 /** One gain for all, so that before and after compare by ear. */
 function makePlayers(sketches: Sketch[]): Player[] {
-  const peaks = sketches.map(({ excerpt }) => excerpt.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0));
-  const gain = 0.8 / (Math.max(...peaks) || 1);
+  const gain = 0.8 / (peak(sketches.map(({ excerpt }) => excerpt)) || 1);
   return sketches.map(({ label, sampleRate, excerpt }) => ({
     label,
     wav: encodeWav({ sampleRate, channels: [excerpt.map((sample) => gain * sample)] }),

@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { powerToDb } from '../../src/dsp/decibels.js';
 import type { PitchContour } from '../../src/pitch/track.js';
 import { drawFigure, type Figure, FULL_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
 import { COLOUR_BAR_MARGIN, drawHeatMap } from './heat-map.js';
@@ -37,7 +38,7 @@ export function plotSpectrograms(panels: SpectrogramPanel[]): Figure[] {
       ],
       columnCount: spectrogram.columns.length,
       rowCount: ROW_COUNT,
-      levelDb: (column, row) => 10 * Math.log10(spectrogram.columns[column][row] / (peak || 1)),
+      levelDb: (column, row) => powerToDb(spectrogram.columns[column][row] / (peak || 1)),
       rangeDb: RANGE_DB,
       colourLabel: 'Level (dB)',
     });

@@ -1,3 +1,4 @@
+import { powerToDb } from '../../dsp/decibels.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { Background } from './background.js';
@@ -31,7 +32,7 @@ export class BandLevels {
       total += power;
     }
     this.speechLevel = background.speechLevel + total;
-    this.headroomDb = 10 * Math.log10(this.speechLevel / total);
+    this.headroomDb = powerToDb(this.speechLevel / total);
   }
 
   /** `briefPower` has bins twice as wide as the layout's. */

@@ -1,3 +1,5 @@
+import { smooth } from '../../dsp/smooth.js';
+import { toUnitSum } from '../../dsp/sums.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { Evidence } from './evidence.js';
 
@@ -69,22 +71,17 @@ export class PathPass {
     const scale = 1 / (voicedSum + unvoicedSum);
     const evenly = scale / this.pitchCount;
     const glide = v.mix(this.slowGlide, 1 - agility, this.fastGlide, agility);
-    this.voiced = v.affine(blur(v, this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
+    this.voiced = v.affine(smooth(v, this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
     this.unvoiced = v.affine(
-      blur(v, this.unvoiced, this.drift),
+      smooth(v, this.unvoiced, this.drift),
       scale * (1 - FORGETTING),
       evenly * FORGETTING * unvoicedSum,
     );
   }
 }
 
-function blur(v: Vectors, weights: Vector, taps: Vector): Vector {
-  return v.convolve(v.extend(weights, v.length(taps) >> 1), taps);
-}
-
 /** Symmetric taps that sum to 1 and fall by e in every `scale` steps. */
 function spread(reach: number, scale: number): Float32Array {
   const taps = new Float32Array(2 * reach + 1).map((_, index) => Math.exp(-Math.abs(index - reach) / scale));
-  const total = taps.reduce((sum, tap) => sum + tap);
-  return taps.map((tap) => tap / total);
+  return toUnitSum(taps);
 }

@@ -1,3 +1,4 @@
+import { parabolicOffset } from '../../dsp/parabola.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vectors } from '../../kernels/vectors.js';
 import { narrowing, TOP_HZ } from './grid.js';
@@ -92,5 +93,5 @@ function peakNear(power: Float32Array, bin: number, reach: number): number {
 function peakOffset(power: Float32Array, bin: number): number {
   const below = Math.log(power[bin - 1] / power[bin] + TINY);
   const above = Math.log(power[bin + 1] / power[bin] + TINY);
-  return (0.5 * (below - above)) / (below + above);
+  return parabolicOffset(below, 0, above);
 }

@@ -1,4 +1,5 @@
 import { allocateChannels } from '../../dsp/audio.js';
+import { smooth } from '../../dsp/smooth.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { smoothingTaps } from '../../dsp/windows.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
@@ -111,7 +112,7 @@ export class Views {
 
   /** A long window's peaks are so narrow that high ones would fall between the steps of the axis. */
   private widenPeaks(v: Vectors, power: Vector, { fromBin, taps }: { fromBin: number; taps: Float32Array }): Vector {
-    const widened = v.convolve(v.extend(power, taps.length >> 1), v.load(taps));
+    const widened = smooth(v, power, v.load(taps));
     v.place(widened, 0, v.slice(power, 0, fromBin));
     return widened;
   }
