@@ -6,6 +6,7 @@ import { Random } from '../src/dsp/random.js';
 import { sink } from '../src/dsp/stage.js';
 import { type Spectra, Stft, splitSpectra, stftLayout } from '../src/dsp/stft.js';
 import { vectors } from '../src/kernels/vectors.js';
+import { startCpuClock } from './support/cpu-time.js';
 import { printTable } from './support/table.js';
 
 const CHANNEL_COUNT = 8;
@@ -58,10 +59,9 @@ function withFftJs(): Float64Array {
 }
 
 function microsecondsPerFrame(work: () => unknown): number {
-  const before = process.cpuUsage();
+  const elapsed = startCpuClock();
   work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / frameCount;
+  return (1e6 * elapsed()) / frameCount;
 }
 
 const [ours, theirs] = [withKernels(), withFftJs()];

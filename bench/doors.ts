@@ -10,6 +10,7 @@ import type { Work } from './doors/door.js';
 import { fileDoors } from './doors/files.js';
 import { simulationDoors } from './doors/simulation.js';
 import { Recordings } from './speed/recordings.js';
+import { startCpuClock } from './support/cpu-time.js';
 import { printTable } from './support/table.js';
 
 /** A call is repeated, to let the compiler warm up, until it has had this much time or this many rounds. */
@@ -20,10 +21,9 @@ const MAX_ROUNDS = 5;
 async function cpuSeconds(work: Work): Promise<number> {
   const times: number[] = [];
   while (times.length < MAX_ROUNDS && sumOf(times) < BUDGET_SECONDS) {
-    const before = process.cpuUsage();
+    const elapsed = startCpuClock();
     await work();
-    const { user, system } = process.cpuUsage(before);
-    times.push((user + system) / 1e6);
+    times.push(elapsed());
   }
   return Math.min(...times);
 }

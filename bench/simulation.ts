@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { presetArray, translate } from '../arrays/index.js';
 import { impulseResponses, measureRt60, simulate } from '../sim/index.js';
 import { locate } from '../src/pipeline/locate.js';
+import { startCpuClock } from './support/cpu-time.js';
 import { printTable } from './support/table.js';
 
 const REPEATS = 5;
@@ -16,10 +17,9 @@ const TALKER_DEG = 127;
 
 function timed<Result>(work: () => Result): { seconds: number; result: Result } {
   const runs = Array.from({ length: REPEATS }, () => {
-    const start = process.cpuUsage();
+    const elapsed = startCpuClock();
     const result = work();
-    const { user, system } = process.cpuUsage(start);
-    return { seconds: (user + system) / 1e6, result };
+    return { seconds: elapsed(), result };
   });
   return runs.reduce((least, run) => (run.seconds < least.seconds ? run : least));
 }
