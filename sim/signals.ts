@@ -18,13 +18,6 @@ export function peak(channels: Block): number {
   return highest;
 }
 
-/** Multiplies in place. */
-export function scale(channels: Block, factor: number): void {
-  for (const samples of channels) {
-    for (let index = 0; index < samples.length; index++) samples[index] *= factor;
-  }
-}
-
 /** Adds `factor` times each channel of `source` to that of `target`, as far as both reach. */
 export function addInto(target: Block, source: Block, factor = 1): void {
   target.forEach((sum, channel) => {

@@ -1,8 +1,8 @@
 import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.js';
-import { type Audio, allocateChannels, type Block } from '../../src/dsp/audio.js';
+import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { addFiltered } from '../filters.js';
-import { addInto, padded, peak, scale } from '../signals.js';
+import { addInto, padded, peak } from '../signals.js';
 import { Arrivals, LEAD } from './arrivals.js';
 import { impulseResponse, reflections, type Shoebox } from './images.js';
 import { type Path, pathLength, placeAt } from './path.js';

@@ -1,12 +1,12 @@
 import { type Direction, directionTo, type MicrophoneArray, type Position } from '../../arrays/index.js';
-import { type Audio, allocateChannels, type Block } from '../../src/dsp/audio.js';
+import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.js';
 import { Random } from '../../src/dsp/random.js';
 import { applyResponses } from '../microphone-errors.js';
 import { LEAD } from '../room/arrivals.js';
 import { WALLS } from '../room/images.js';
 import { placeAt } from '../room/path.js';
 import type { Propagation } from '../room/propagation.js';
-import { addInto, combine, peak, scale } from '../signals.js';
+import { addInto, combine, peak } from '../signals.js';
 import type { Voice } from '../voice/voice.js';
 import { type Acoustics, buildAcoustics } from './acoustics.js';
 import { checkCost } from './cost.js';

@@ -1,8 +1,8 @@
-import { checkFormat } from '../../src/dsp/audio.js';
+import { checkFormat, scale } from '../../src/dsp/audio.js';
 import { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.js';
-import { meanPower, scale } from '../signals.js';
+import { meanPower } from '../signals.js';
 import { articulate, TICK_SECONDS } from './articulation.js';
 import { glottalSource } from './glottis.js';
 import { addFrication, shapeByTract } from './tract.js';

@@ -83,3 +83,10 @@ export function copyBlock(target: Block, targetStart: number, source: Block, sou
     target[channel].set(part, targetStart);
   }
 }
+
+/** Multiplies in place. */
+export function scale(channels: Block, factor: number): void {
+  for (const samples of channels) {
+    for (let index = 0; index < samples.length; index++) samples[index] *= factor;
+  }
+}

@@ -79,7 +79,7 @@ export interface Kernels {
     count: number,
   ): Vector;
 
-  /** The spectrum of x, padded with zeros to `size`: a power of two from 32 to `MAX_FFT_SIZE`. */
+  /** The spectrum of x, padded with zeros to `size`: a power of two from 32 to 2¹⁸. */
   fft(x: Vector, size: number): Vector;
   inverseFft(spectrum: Vector): Vector;
   /** The unscaled DFT of an even sequence of N points, given and returned as its first N/2 + 1 (a DCT-I). */
@@ -109,6 +109,3 @@ export interface Kernels {
   /** Rounds and saturates to 16-bit samples, for `storeBytes`. */
   toInt16(x: Vector): Vector;
 }
-
-/** The largest transform that has tables. */
-export const MAX_FFT_SIZE = 2 ** 18;

@@ -5,6 +5,7 @@ import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { BeamGrid } from './beam/grid.js';
 import { BeamLearner } from './beam/learner.js';
 import type { Talker } from './beam/talker.js';
+import { writeDelay } from './delay.js';
 import { PresentChannels } from './present-channels.js';
 
 /** Settings of an `AdaptiveBeam`. */
@@ -144,14 +145,9 @@ export class AdaptiveBeam implements Stage<Spectra> {
 }
 
 function steeringOf(layout: StftLayout, delays: ArrayLike<number>): Spectra {
-  const { width, binCount, binHz } = layout;
   const steering = allocateSpectra(layout, delays.length);
   for (let channel = 0; channel < delays.length; channel++) {
-    for (let bin = 0; bin < binCount; bin++) {
-      const phase = -2 * Math.PI * bin * binHz * delays[channel];
-      steering[2 * width * channel + bin] = Math.cos(phase) / Math.sqrt(delays.length);
-      steering[2 * width * channel + width + bin] = Math.sin(phase) / Math.sqrt(delays.length);
-    }
+    writeDelay(steering, layout, channel, delays[channel], 1 / Math.sqrt(delays.length), 0, layout.binCount);
   }
   return steering;
 }

@@ -4,8 +4,7 @@ import type { Spectra, StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { Predictor } from './prediction/predictor.js';
 import { BAND_WIDTH } from './prediction/taps.js';
-import { isSilent } from './presence.js';
-import { PresentChannels } from './present-channels.js';
+import { isSilent, PresentChannels } from './present-channels.js';
 
 /** Settings of a `Dereverberation`. */
 export interface DereverberationOptions {

@@ -1,5 +1,4 @@
 import type { Spectra } from '../dsp/stft.js';
-import { isSilent } from './presence.js';
 
 /** Which channels are in use. One that the channel check has left out is all zeros; a mute of all changes nothing. */
 export class PresentChannels {
@@ -50,4 +49,13 @@ export class PresentChannels {
     this.absent = channels.filter(isAbsent);
     this.reference = channels.findIndex((channel) => !this.absent.includes(channel));
   }
+}
+
+/** Whether a channel of a frame is digital silence, as one is that the channel check has left out. */
+export function isSilent(spectra: Spectra, channel: number, width: number): boolean {
+  const start = 2 * width * channel;
+  for (let bin = 1; bin < width; bin++) {
+    if (spectra[start + bin] !== 0 || spectra[start + width + bin] !== 0) return false;
+  }
+  return true;
 }

@@ -2,8 +2,9 @@ import type { Direction, MicrophoneArray } from '../../arrays/index.js';
 import { type Stage, smoothingFactor } from '../dsp/stage.js';
 import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.js';
 import { vectors } from '../kernels/vectors.js';
+import { writeDelay } from './delay.js';
 import { givesDirection } from './direction/aperture.js';
-import { isSilent } from './presence.js';
+import { isSilent } from './present-channels.js';
 import { directionSteering, fixedSteering, type Steering } from './steering/steering.js';
 import { TimeDifferences } from './steering/time-differences.js';
 import { superdirectiveWeights } from './superdirective.js';
@@ -131,14 +132,9 @@ export class SteeredBeam implements Stage<Spectra> {
   }
 
   private designDelayAndSum(start: number, end: number): void {
-    const { binHz, width } = this.options.layout;
     const { channels, delays, target } = this;
     for (let index = 0; index < channels.length; index++) {
-      for (let bin = start, at = 2 * width * channels[index] + start; bin < end; bin++, at++) {
-        const phase = -2 * Math.PI * bin * binHz * delays[index];
-        target[at] = Math.cos(phase) / channels.length;
-        target[at + width] = Math.sin(phase) / channels.length;
-      }
+      writeDelay(target, this.options.layout, channels[index], delays[index], 1 / channels.length, start, end);
     }
   }
 

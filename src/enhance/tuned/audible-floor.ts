@@ -1,11 +1,11 @@
+import { dbToAmplitude, powerToDb } from '../../dsp/decibels.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
-/** Noise this far under the speech's peaks is left alone. Each decibel nearer allows so many more of attenuation. */
-const QUIET_DB = 42;
-const ATTENUATION_SLOPE = 1.25;
+/** Noise this far under the speech's peaks is left alone, and louder noise is brought down no further. */
+const QUIET_DB = 45;
 const PEAK_SECONDS = 4;
 /** The ear, too, makes little of a rumble. */
 const CORNER_HZ = 300;
@@ -28,8 +28,8 @@ export class AudibleFloor implements Estimator {
     const gains = v.load(frame.gains);
     const audibility = v.load(this.audibility);
     this.peak = Math.max(this.kept * this.peak, v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), audibility)));
-    const marginDb = 10 * Math.log10(this.peak / (v.dot(v.load(frame.noise), audibility) + TINY));
-    const floor = 10 ** ((ATTENUATION_SLOPE * Math.min(0, marginDb - QUIET_DB)) / 20);
+    const marginDb = powerToDb(this.peak / (v.dot(v.load(frame.noise), audibility) + TINY));
+    const floor = dbToAmplitude(Math.min(0, marginDb - QUIET_DB));
     v.store(this.gains, v.clamp(gains, floor, 1));
     return this.gains;
   }

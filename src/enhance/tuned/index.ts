@@ -7,17 +7,19 @@ import { AudibleFloor } from './audible-floor.js';
 import { HarmonicGain } from './harmonic-gain.js';
 import { UnvoicedNoise } from './noise.js';
 
-/** The ranges of Gerkmann (2010, eq. 3.22), with an envelope that follows faster. */
+/** The ranges of Gerkmann (2010, eq. 3.22), with a level that follows faster and a steadier fine structure. */
 const SMOOTHING: CepstralSmoothing = {
   ranges: [
     { below: 0.00015, timeConstant: 0.013 },
-    { below: 0.0012, timeConstant: 0.02 },
-    { below: Number.POSITIVE_INFINITY, timeConstant: 0.4 },
+    { below: 0.0012, timeConstant: 0.04 },
+    { below: Number.POSITIVE_INFINITY, timeConstant: 1 },
   ],
   pitchTimeConstant: 0.01,
   recoveryTimeConstant: 0.4,
 };
-const FLOOR_DB = -24;
+const FLOOR_DB = -22;
+/** How far the noise may lie above its floor. A live beam is still improving, so its noise is less than it lately was. */
+const NOISE_HEADROOM = { offline: 1.6, live: 1, spatial: 0.7 };
 
 const STFTS = {
   offline: { frameSeconds: 0.064, hopSeconds: 0.032, window: 'root-hann' },
@@ -31,7 +33,7 @@ export function tunedEnhancer(use: keyof typeof STFTS): PresetDefinition {
   return {
     stft: STFTS[use],
     settings: {
-      noise: (layout) => new UnvoicedNoise(layout),
+      noise: (layout) => new UnvoicedNoise(layout, NOISE_HEADROOM[use]),
       priorSnr: (layout) => new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING)),
       presence: 'none',
       gainRule: (layout) => new HarmonicGain(layout),

@@ -4,9 +4,9 @@ import { NoiseFloor } from '../../noise/floor.js';
 import { PresenceBasedTracker } from '../../noise/presence-based.js';
 import { hasSound, type NoiseTracker } from '../../noise/tracker.js';
 
-const NOISE_SECONDS = 0.4;
-/** How far the estimate may stray from the floor of the last seconds. */
-const FLOOR_RANGE = { low: 0.3, high: 2 };
+const NOISE_SECONDS = 0.2;
+/** The estimate stays between the floor of the last seconds times a headroom, and this share of that. */
+const LOWEST_SHARE = 0.2;
 /** The estimate is trusted in full after this much unvoiced sound. Until then it may be the start of a vowel. */
 const TRUST_SECONDS = 0.25;
 const LEAST_TRUST = 0.003;
@@ -16,15 +16,15 @@ class TetheredTracker extends PresenceBasedTracker {
   constructor(
     layout: StftLayout,
     private readonly floor: NoiseFloor,
+    private readonly headroom: number,
   ) {
     super(layout, { timeConstant: NOISE_SECONDS });
   }
 
   protected override learn(v: Vectors, power: Vector): void {
     super.learn(v, power);
-    const floor = v.load(this.floor.power);
-    const raised = v.max(v.load(this.noise), v.affine(floor, FLOOR_RANGE.low, 0));
-    v.store(this.noise, v.min(raised, v.affine(floor, FLOOR_RANGE.high, 0)));
+    const ceiling = v.affine(v.load(this.floor.power), this.headroom, 0);
+    v.store(this.noise, v.min(ceiling, v.max(v.load(this.noise), v.affine(ceiling, LOWEST_SHARE, 0))));
   }
 }
 
@@ -36,9 +36,12 @@ export class UnvoicedNoise implements NoiseTracker {
   private readonly noise: Float32Array;
   private unvoicedSeconds = 0;
 
-  constructor(private readonly layout: StftLayout) {
+  constructor(
+    private readonly layout: StftLayout,
+    headroom: number,
+  ) {
     this.floor = new NoiseFloor(layout);
-    this.tracker = new TetheredTracker(layout, this.floor);
+    this.tracker = new TetheredTracker(layout, this.floor, headroom);
     this.noise = new Float32Array(layout.binCount);
   }
 

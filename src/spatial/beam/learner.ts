@@ -1,8 +1,9 @@
+import { scale } from '../../dsp/audio.js';
 import type { FrameHistory } from '../../dsp/frame-history.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { PresentChannels } from '../present-channels.js';
 import type { BeamGrid } from './grid.js';
-import { NoiseField, scale } from './noise-field.js';
+import { NoiseField } from './noise-field.js';
 import { SpeechWeights } from './speech-weights.js';
 import type { Talker } from './talker.js';
 import { CHALLENGE_MARGIN, Turns } from './turns.js';
@@ -14,6 +15,8 @@ const FRAMES_PER_BLOCK = 8;
 const FIXED_STEERING_LOADING = 0.01;
 /** Of the input's power, which is added to the beam's so that a beam cannot teach itself its own null. */
 const INPUT_SHARE = 0.02;
+/** Speech this clear needs no help from neighbouring bins, whose transfer functions differ in a room. */
+const CLEAR_EVIDENCE = 1;
 /** What a second pass over the same frames keeps of the first. */
 const FIRST_PASS_SHARE = 0.2;
 
@@ -34,6 +37,8 @@ export class BeamLearner {
   private readonly weights: Float32Array;
   private readonly steps: ((v: Vectors) => void)[];
   private block = 0;
+  /** For the current talker, in the block at hand. */
+  private evidence = 0;
   private nextStep: number;
 
   constructor(
@@ -90,7 +95,7 @@ export class BeamLearner {
     const { turns } = this;
     this.finish();
     this.noise.fade(FIRST_PASS_SHARE);
-    for (const { covariance } of [...turns.talkers, turns.challenger]) scale(covariance, FIRST_PASS_SHARE);
+    for (const { covariance } of [...turns.talkers, turns.challenger]) scale([covariance], FIRST_PASS_SHARE);
     const firstSpeaker = this.speakerAt(firstBlock * this.period);
     if (turns.talkers.includes(firstSpeaker)) turns.makeCurrent(firstSpeaker);
     for (let block = firstBlock; block < endBlock; block++) {
@@ -141,6 +146,7 @@ export class BeamLearner {
       return;
     }
     const currentEvidence = best.evidence(v, bestPower);
+    this.evidence = currentEvidence;
     let bestAdvantage = CHALLENGE_MARGIN;
     for (let index = 1; index <= turns.talkers.length && !this.fixedSteering; index++) {
       const rival = turns.talkers[index] ?? turns.challenger;
@@ -167,7 +173,9 @@ export class BeamLearner {
 
   private learnSpeech(v: Vectors): void {
     const { grid, turns, speakers } = this;
-    const turnBlocks = turns.add(v, grid.smoothBins(v, grid.covariance(v, this.frames(v), v.load(this.weights))));
+    const own = grid.covariance(v, this.frames(v), v.load(this.weights));
+    const borrowed = Math.exp(-((this.evidence / CLEAR_EVIDENCE) ** 2));
+    const turnBlocks = turns.add(v, v.mix(own, 1 - borrowed, grid.smoothBins(v, own), borrowed));
     for (let back = Math.min(turnBlocks, speakers.length, this.block + 1) - 1; back >= 0; back--) {
       speakers[(this.block - back) % speakers.length] = turns.current;
     }

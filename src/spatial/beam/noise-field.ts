@@ -1,3 +1,4 @@
+import { scale } from '../../dsp/audio.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { BeamGrid } from './grid.js';
@@ -69,14 +70,10 @@ export class NoiseField {
 
   /** Keeps only a share of what has been learnt, which leaves the covariance as it is but easier to change. */
   fade(share: number): void {
-    for (const values of [this.sum, this.weight]) scale(values, share);
+    scale([this.sum, this.weight], share);
   }
 
   forget(channel: number): void {
     this.grid.forget(this.sum, channel);
   }
-}
-
-export function scale(values: Float32Array, factor: number): void {
-  for (let index = 0; index < values.length; index++) values[index] *= factor;
 }

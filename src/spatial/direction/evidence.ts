@@ -2,7 +2,7 @@ import { checkChoice } from '../../dsp/choices.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
-import { isSilent } from '../presence.js';
+import { isSilent } from '../present-channels.js';
 import type { Aperture } from './aperture.js';
 import { eraseMicrophone } from './matrices.js';
 import { type DirectionMethod, music, srpPhat } from './methods.js';

@@ -5,6 +5,8 @@ export const BAND_WIDTH = 4;
 
 /** The cost of learning grows with the square of channels × taps. */
 const MAX_INPUTS = 48;
+/** Of a window: the first lag, which spares the direct sound. */
+const DELAY_SHARE = 0.5;
 const MAX_TAPS = 8;
 const TAP_SECONDS = 0.012;
 /** Frames closer than this say nearly the same. */
@@ -12,7 +14,7 @@ export const LEARNING_HOP_SECONDS = 0.016;
 
 /** Which earlier frames predict a frame's reverberation. */
 export class Taps {
-  /** Frames back. The first is half a window, which spares the direct sound. */
+  /** Frames back. */
   readonly lags: number[];
   /** From one frame that is learnt from to the next. */
   readonly stride: number;
@@ -30,7 +32,10 @@ export class Taps {
     const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
     const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
     this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
-    this.lags = Array.from({ length: count }, (_, tap) => Math.round(window.length / 2 / hop) + tap * spacing);
+    this.lags = Array.from(
+      { length: count },
+      (_, tap) => Math.round((DELAY_SHARE * window.length) / hop) + tap * spacing,
+    );
     this.span = this.lags[count - 1];
     this.inputCount = count * channelCount;
     this.frameLength = 2 * BAND_WIDTH * channelCount;
