@@ -2,7 +2,7 @@ import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import { NoiseFloor } from '../../noise/floor.js';
 import { PresenceBasedTracker } from '../../noise/presence-based.js';
-import { hasSound, type NoiseTracker } from '../../noise/tracker.js';
+import { hasSound, LearningNoiseTracker, type NoiseTracker } from '../../noise/tracker.js';
 
 const NOISE_SECONDS = 0.2;
 /** The estimate stays between the floor of the last seconds times a headroom, and this share of that. */
@@ -11,11 +11,33 @@ const LOWEST_SHARE = 0.2;
 const TRUST_SECONDS = 0.25;
 const LEAST_TRUST = 0.003;
 
+/** The noise floor, kept from the partly silent frames around a mute. */
+class FloorTracker extends LearningNoiseTracker {
+  private readonly floor: NoiseFloor;
+
+  constructor(layout: StftLayout) {
+    super(layout);
+    this.floor = new NoiseFloor(layout);
+  }
+
+  get power(): Float32Array {
+    return this.noise;
+  }
+
+  protected start(): void {
+    this.floor.reset();
+  }
+
+  protected learn(v: Vectors, power: Vector): void {
+    if (this.floor.update(v, power)) this.noise.set(this.floor.power);
+  }
+}
+
 /** A slow presence-based tracker is steady, but alone it would take many seconds to recover from a jump in the noise. */
 class TetheredTracker extends PresenceBasedTracker {
   constructor(
     layout: StftLayout,
-    private readonly floor: NoiseFloor,
+    private readonly floor: FloorTracker,
     private readonly headroom: number,
   ) {
     super(layout, { timeConstant: NOISE_SECONDS });
@@ -31,7 +53,7 @@ class TetheredTracker extends PresenceBasedTracker {
 /** Learns the noise only where the pitch track hears no voice, so that no vowel, however long, is taken for noise. */
 export class UnvoicedNoise implements NoiseTracker {
   /** It hears the voiced frames too, since speech over a steady tone is what shows the tone to be noise. */
-  private readonly floor: NoiseFloor;
+  private readonly floor: FloorTracker;
   private readonly tracker: TetheredTracker;
   private readonly noise: Float32Array;
   private unvoicedSeconds = 0;
@@ -40,17 +62,16 @@ export class UnvoicedNoise implements NoiseTracker {
     private readonly layout: StftLayout,
     headroom: number,
   ) {
-    this.floor = new NoiseFloor(layout);
+    this.floor = new FloorTracker(layout);
     this.tracker = new TetheredTracker(layout, this.floor, headroom);
     this.noise = new Float32Array(layout.binCount);
   }
 
   track(power: Float32Array, f0?: number): Float32Array {
-    let v = vectors();
-    this.floor.update(v, v.load(power));
+    this.floor.track(power);
     if (f0 && this.unvoicedSeconds > 0) return this.noise;
     const tracked = this.tracker.track(power);
-    v = vectors();
+    const v = vectors();
     if (this.unvoicedSeconds < TRUST_SECONDS && hasSound(v, v.load(power)))
       this.unvoicedSeconds += this.layout.hopSeconds;
     const trust = Math.max(LEAST_TRUST, Math.min(1, this.unvoicedSeconds / TRUST_SECONDS) ** 4);

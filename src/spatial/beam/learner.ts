@@ -6,7 +6,7 @@ import type { BeamGrid } from './grid.js';
 import { NoiseField } from './noise-field.js';
 import { SpeechWeights } from './speech-weights.js';
 import type { Talker } from './talker.js';
-import { CHALLENGE_MARGIN, Turns } from './turns.js';
+import { CHALLENGE_MARGIN, type Challenge, Turns } from './turns.js';
 
 /** Frames closer than this say nearly the same. */
 const LEARNING_HOP_SECONDS = 0.016;
@@ -46,13 +46,14 @@ export class BeamLearner {
     private readonly history: FrameHistory,
     private readonly present: PresentChannels,
     hopSeconds: number,
+    challenge: Challenge,
     /** With it, there is one talker, whose steering is not learnt. */
     private readonly fixedSteering?: Float32Array,
   ) {
     this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
     this.period = FRAMES_PER_BLOCK * this.stride;
     this.blockSeconds = this.period * hopSeconds;
-    this.turns = new Turns(grid, this.blockSeconds);
+    this.turns = new Turns(grid, this.blockSeconds, challenge);
     this.speakers = new Array(Math.ceil(history.capacity / this.period) + 1);
     this.noise = new NoiseField(grid, fixedSteering ? FIXED_STEERING_LOADING : 0);
     this.speechWeights = new SpeechWeights(grid.width, this.stride * hopSeconds);

@@ -5,12 +5,16 @@ import { Talker } from './talker.js';
 
 const MAX_TALKERS = 4;
 const TALKER_MEMORY_SECONDS = 10;
-const CHALLENGER_MEMORY_SECONDS = 0.5;
 /** Evidence by which another beam must beat the current one before it counts at all. */
 export const CHALLENGE_MARGIN = 0.02;
-/** The lead, in evidence × seconds, that brings a known talker back, and the one that makes a new talker. */
+/** The lead, in evidence × seconds, that brings a known talker back. */
 const RETURN_LEAD = 0.01;
-const NEWCOMER_LEAD = 0.03;
+/** The challenger's memory, and the lead that makes it a talker. Live, a newcomer is coloured until then, so haste pays. */
+export const CHALLENGES = {
+  offline: { memorySeconds: 0.5, lead: 0.03 },
+  live: { memorySeconds: 0.2, lead: 0.015 },
+};
+export type Challenge = (typeof CHALLENGES)['live'];
 
 /**
  * Who speaks when. Each talker has a long memory, so its beam is sharp. A challenger with a short memory runs beside
@@ -27,6 +31,7 @@ export class Turns {
   constructor(
     private readonly grid: BeamGrid,
     private readonly blockSeconds: number,
+    private readonly challenge: Challenge,
   ) {
     this.talkers = [new Talker(grid)];
     this.challenger = new Talker(grid);
@@ -50,7 +55,7 @@ export class Turns {
   /** Adds a block's speech covariance. If the turn changes, returns how many blocks ago it began; else 0. */
   add(v: Vectors, speech: Vector): number {
     const { covariance } = this.challenger;
-    const kept = smoothingFactor(CHALLENGER_MEMORY_SECONDS, this.blockSeconds);
+    const kept = smoothingFactor(this.challenge.memorySeconds, this.blockSeconds);
     v.store(covariance, v.mix(v.load(covariance), kept, speech, 1));
     v.store(this.undecided, this.undecidedBlocks++ > 0 ? v.add(v.load(this.undecided), speech) : speech);
     const turnBlocks = this.changeTurn() ? this.undecidedBlocks : 0;
@@ -89,7 +94,7 @@ export class Turns {
     const { talkers, challenger } = this;
     const rival = this.strongestRival();
     const hasReturned = rival && rival.lead > Math.max(RETURN_LEAD, challenger.lead / 2);
-    if (!hasReturned && challenger.lead <= NEWCOMER_LEAD) return false;
+    if (!hasReturned && challenger.lead <= this.challenge.lead) return false;
     if (!hasReturned) {
       const newcomer = new Talker(this.grid);
       newcomer.steering.set(challenger.steering);
