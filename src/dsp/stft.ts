@@ -73,9 +73,12 @@ export class Stft extends Framer {
     const spectra = allocateSpectra(layout, channelCount);
     const channels = splitSpectra(layout, spectra);
     const transform = (frame: Block) => {
+      const v = vectors();
+      const window = v.load(layout.window);
       for (let channel = 0; channel < channelCount; channel++) {
-        const v = vectors();
-        v.store(channels[channel], v.fft(v.mul(v.load(frame[channel]), v.load(layout.window)), layout.fftSize));
+        const samples = v.load(frame[channel]);
+        v.store(channels[channel], v.fft(v.mul(samples, window), layout.fftSize));
+        v.release(samples);
       }
       return spectra;
     };

@@ -72,7 +72,18 @@ function map(operation: Operation, x: usize, y: usize, first: f32 = 0, second: f
   const end = bytes(length(x));
   const firsts = f32x4.splat(first);
   const seconds = f32x4.splat(second);
-  for (let at: usize = 0; at < end; at += LANE) {
+  let at: usize = 0;
+  // The cheap operations spend most of their time on addresses, which fixed offsets save.
+  for (; operation < Operation.SquareRoot && at + 4 * LANE <= end; at += 4 * LANE) {
+    const to = out + at;
+    const xs = x + at;
+    const ys = y + at;
+    v128.store(to, inline.always(apply(operation, v128.load(xs), v128.load(ys), firsts, seconds)));
+    v128.store(to, inline.always(apply(operation, v128.load(xs, 16), v128.load(ys, 16), firsts, seconds)), 16);
+    v128.store(to, inline.always(apply(operation, v128.load(xs, 32), v128.load(ys, 32), firsts, seconds)), 32);
+    v128.store(to, inline.always(apply(operation, v128.load(xs, 48), v128.load(ys, 48), firsts, seconds)), 48);
+  }
+  for (; at < end; at += LANE) {
     v128.store(out + at, inline.always(apply(operation, v128.load(x + at), v128.load(y + at), firsts, seconds)));
   }
   return out;

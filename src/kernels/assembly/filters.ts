@@ -52,15 +52,20 @@ export function polyphase(x: usize, bank: usize, tapCount: i32, phase: i32, step
   const out = allocate(count);
   const rowsPerPhase = <f64>(length(bank) / tapCount) / <f64>unit;
   const wholeStep = bytes(step / unit);
+  const row = bytes(tapCount);
   const phaseStep = step % unit;
   for (let index = 0, from = x, current = phase; index < count; index++) {
     const taps = bank + bytes(<i32>(<f64>current * rowsPerPhase) * tapCount);
     let even = f32x4.splat(0);
     let odd = even;
-    for (let at: usize = 0; at < bytes(tapCount); at += 2 * LANE) {
-      even = f32x4.add(even, f32x4.mul(v128.load(from + at), v128.load(taps + at)));
-      odd = f32x4.add(odd, f32x4.mul(v128.load(from + at, 16), v128.load(taps + at, 16)));
-    }
+    let input = from;
+    let tap = taps;
+    do {
+      even = f32x4.add(even, f32x4.mul(v128.load(input), v128.load(tap)));
+      odd = f32x4.add(odd, f32x4.mul(v128.load(input, 16), v128.load(tap, 16)));
+      input += 2 * LANE;
+      tap += 2 * LANE;
+    } while (tap !== taps + row);
     store<f32>(out + bytes(index), sumLanes(f32x4.add(even, odd)));
     from += wholeStep;
     current += phaseStep;
