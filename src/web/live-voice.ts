@@ -1,10 +1,12 @@
 import { allocateChannels, type Block } from '../dsp/audio.js';
+import { Random } from '../dsp/random.js';
 import { Enhancer } from '../pipeline/enhance.js';
 import type { PitchFrame } from '../pitch/track.js';
 import type { ProcessorMessage, VoiceSettings } from './protocol.js';
 
 /** What browsers give, and so the enhancer to have ready when the settings do not say. */
 const USUAL_CHANNEL_COUNT = 2;
+const WARM_UP_SECONDS = 1;
 
 /**
  * The enhancer as Web Audio needs it: a block out for each block in, at a constant delay, whatever becomes of the input.
@@ -28,6 +30,7 @@ export class LiveVoice {
   ) {
     this.channelCount = expectedChannelCount(settings);
     this.enhancer = this.makeEnhancer(settings);
+    this.warmUp();
     this.latencySamples = this.enhancer.latencySamples;
     this.writeIndex = this.latencySamples;
   }
@@ -44,6 +47,17 @@ export class LiveVoice {
       output[index] = this.queue[this.readIndex++];
       if (this.readIndex === this.queue.length) this.readIndex = 0;
     }
+  }
+
+  /** The first blocks would be late while the code is compiled, so a spare enhancer meets them before the stream does. */
+  private warmUp(): void {
+    const { sampleRate, channelCount } = this;
+    const random = new Random(1);
+    const spare = new Enhancer({ ...this.settings, sampleRate, channelCount, live: true });
+    const noise = Array.from({ length: channelCount }, () =>
+      random.noise(Math.round(WARM_UP_SECONDS * sampleRate), 0.1),
+    );
+    spare.push(noise, () => {});
   }
 
   private restart(channelCount: number): void {

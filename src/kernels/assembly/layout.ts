@@ -4,8 +4,17 @@ import { fill } from './elementwise';
 /** Copies whole lanes and then single floats: for short runs this beats `memory.copy`, which leaves the module. */
 export function copy(to: usize, from: usize, count: i32): void {
   const whole = bytes(count & ~3);
-  for (let at: usize = 0; at < whole; at += LANE) v128.store(to + at, v128.load(from + at));
-  for (let at = whole; at < bytes(count); at += 4) store<f32>(to + at, load<f32>(from + at));
+  let at: usize = 0;
+  for (; at + 4 * LANE <= whole; at += 4 * LANE) {
+    const source = from + at;
+    const target = to + at;
+    v128.store(target, v128.load(source));
+    v128.store(target, v128.load(source, 16), 16);
+    v128.store(target, v128.load(source, 32), 32);
+    v128.store(target, v128.load(source, 48), 48);
+  }
+  for (; at < whole; at += LANE) v128.store(to + at, v128.load(from + at));
+  for (; at < bytes(count); at += 4) store<f32>(to + at, load<f32>(from + at));
 }
 
 export function place(target: usize, start: i32, x: usize): void {

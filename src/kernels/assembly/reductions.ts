@@ -11,18 +11,35 @@ function wholeLanes(x: usize): usize {
   return bytes(length(x) & ~3);
 }
 
+function term(x: usize, y: usize, isProduct: bool): v128 {
+  return isProduct ? f32x4.mul(v128.load(x), v128.load(y)) : v128.load(x);
+}
+
+/** Four lanes at a time, so that an addition seldom waits for the one before. */
+function total(x: usize, y: usize, isProduct: bool): f32 {
+  let sums = isProduct ? f32x4.mul(tail(x, 0), tail(y, 0)) : tail(x, 0);
+  const end = wholeLanes(x);
+  let at: usize = 0;
+  for (; at + 4 * LANE <= end; at += 4 * LANE) {
+    const xs = x + at;
+    const ys = y + at;
+    const front = f32x4.add(inline.always(term(xs, ys, isProduct)), inline.always(term(xs + 16, ys + 16, isProduct)));
+    const back = f32x4.add(
+      inline.always(term(xs + 32, ys + 32, isProduct)),
+      inline.always(term(xs + 48, ys + 48, isProduct)),
+    );
+    sums = f32x4.add(sums, f32x4.add(front, back));
+  }
+  for (; at < end; at += LANE) sums = f32x4.add(sums, inline.always(term(x + at, y + at, isProduct)));
+  return sumLanes(sums);
+}
+
 export function sum(x: usize): f32 {
-  let total = tail(x, 0);
-  for (let at: usize = 0, end = wholeLanes(x); at < end; at += LANE) total = f32x4.add(total, v128.load(x + at));
-  return sumLanes(total);
+  return inline.always(total(x, x, false));
 }
 
 export function dot(x: usize, y: usize): f32 {
-  let total = f32x4.mul(tail(x, 0), tail(y, 0));
-  for (let at: usize = 0, end = wholeLanes(x); at < end; at += LANE) {
-    total = f32x4.add(total, f32x4.mul(v128.load(x + at), v128.load(y + at)));
-  }
-  return sumLanes(total);
+  return inline.always(total(x, y, true));
 }
 
 export function maximum(x: usize): f32 {
