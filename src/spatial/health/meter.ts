@@ -9,6 +9,8 @@ const COPY_RESIDUAL = 1e-7;
 const COPY_ROUGHNESS_TOLERANCE = 1e-3;
 /** A channel's highest peak is forgotten by this factor a cell, so that one click does not hide clipping for ever. */
 const CEILING_DECAY = 0.999;
+/** A cell whose RMS lies further under the ceiling has no flat tops to speak of, and is not searched for them. */
+const MAX_CLIPPED_CREST = 5;
 /** Coarsely quantised quiet audio has flat tops too. Clipping is believed only this many steps from zero. */
 const MIN_STEPS_TO_CEILING = 300;
 
@@ -45,14 +47,17 @@ export class CellMeter {
     const overlap = length - this.lag;
     for (let channel = 0; channel < cell.length; channel++) {
       const samples = v.load(cell[channel]);
-      const centred = v.affine(samples, 1, -v.sum(samples) / length);
+      const offset = v.sum(samples) / length;
+      const centred = v.affine(samples, 1, -offset);
       const differences = v.sub(v.slice(samples, this.lag, overlap), samples);
       const treble = v.dot(differences, differences) / overlap;
       const power = treble < TINY ? 0 : v.dot(centred, centred) / length;
       this.levelDb[channel] = powerToDb(power);
       this.trebleDb[channel] = powerToDb(treble);
       this.roughness[channel] = power > 0 ? treble / power : 0;
-      this.clippedShare[channel] = power > 0 ? this.flatTops(cell[channel], channel, v.maximum(v.abs(samples))) : 0;
+      this.ceiling[channel] *= CEILING_DECAY;
+      const mayClip = power > 0 && (power + offset ** 2) * MAX_CLIPPED_CREST ** 2 > this.ceiling[channel] ** 2;
+      this.clippedShare[channel] = mayClip ? this.flatTops(cell[channel], channel, v.maximum(v.abs(samples))) : 0;
       this.original[channel] = power > 0 ? this.findOriginal(v, cell, channel) : -1;
       v.release(samples);
     }
@@ -64,7 +69,7 @@ export class CellMeter {
   }
 
   private flatTops(samples: Float32Array, channel: number, peak: number): number {
-    this.ceiling[channel] = Math.max(peak, CEILING_DECAY * this.ceiling[channel]);
+    this.ceiling[channel] = Math.max(peak, this.ceiling[channel]);
     if (peak < 0.99 * this.ceiling[channel]) return 0;
     let smallestStep = this.smallestStep[channel];
     let flat = 0;
