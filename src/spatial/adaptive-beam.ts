@@ -59,7 +59,8 @@ export class AdaptiveBeam implements Stage<Spectra> {
     const { history, present } = this;
     history.add().set(spectra);
     const hasLost = present.update(spectra);
-    if (present.readmit(Number.NEGATIVE_INFINITY)) this.startLearning();
+    // With no channel left, those that are waiting to return cannot wait any longer.
+    if (present.count === 0 && present.readmit(history.count - 1)) this.startLearning();
     else if (hasLost) this.learner.leaveOutAbsent();
     if (history.count % this.learner.period === 0) this.beginBlock(history.count / this.learner.period - 1);
     this.learner.step();

@@ -4,7 +4,7 @@ import type { Spectra, StftLayout } from '../dsp/stft.js';
 import { AdaptiveBeam } from './adaptive-beam.js';
 import { Dereverberation } from './dereverberation.js';
 import { SteeredBeam } from './steered-beam.js';
-import { SubArrays } from './sub-arrays.js';
+import { firstChannelOf, SubArrays } from './sub-arrays.js';
 
 export const BEAMFORMERS = ['mvdr', 'max-snr', 'superdirective', 'delay-and-sum'] as const;
 export const DEREVERBERATION_MODES = ['auto', 'on', 'off'] as const;
@@ -71,7 +71,7 @@ export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Dela
 
   const partCount = Math.ceil(channelCount / PART_CHANNELS);
   const partDelays =
-    delays && Array.from({ length: partCount }, (_, index) => delays[Math.round((index * channelCount) / partCount)]);
+    delays && Array.from({ length: partCount }, (_, index) => delays[firstChannelOf(index, partCount, channelCount)]);
   const joint = adaptiveBeam(partCount, partDelays, next);
   const stage = new SubArrays(layout, channelCount, partCount, part, joint.stage);
   return { stage, latency: stage.latencyFrames + joint.latency };

@@ -35,12 +35,11 @@ export class PresentChannels {
     return hasLost;
   }
 
-  /** Lets back the channels that have had sound from frame `since` on, or any if none is left. Tells whether it did. */
+  /** Lets back the channels that have had sound from frame `since` on, and tells whether it did. */
   readmit(since: number): boolean {
-    const first = this.count === 0 ? this.frameCount - 1 : since;
     let isDue = false;
-    for (const channel of this.absent) isDue ||= this.lastSilent[channel] < first;
-    if (isDue) this.leaveOut((channel) => this.absent.includes(channel) && this.lastSilent[channel] >= first);
+    for (const channel of this.absent) isDue ||= this.lastSilent[channel] < since;
+    if (isDue) this.leaveOut((channel) => this.absent.includes(channel) && this.lastSilent[channel] >= since);
     return isDue;
   }
 

@@ -5,6 +5,11 @@ import { allocateSpectra, type Spectra, type StftLayout, splitSpectra } from '..
 /** Builds the stages that make one channel of `count` channels from `first` on. Every part must have one latency. */
 type PartBuilder = (first: number, count: number, next: Stage<Spectra>) => Delayed<Spectra>;
 
+/** Where a part starts, and so where the one before it ends. */
+export function firstChannelOf(part: number, partCount: number, channelCount: number): number {
+  return Math.round((part * channelCount) / partCount);
+}
+
 /** Makes one channel of each of several runs of channels, so that the cost grows only as fast as their number. */
 export class SubArrays implements Stage<Spectra> {
   readonly latencyFrames: number;
@@ -25,7 +30,7 @@ export class SubArrays implements Stage<Spectra> {
     let latency = 0;
     this.input = allocateSpectra(layout, channelCount);
     for (let part = 0; part < partCount; part++) {
-      const [first, end] = [part, part + 1].map((edge) => Math.round((edge * channelCount) / partCount));
+      const [first, end] = [part, part + 1].map((edge) => firstChannelOf(edge, partCount, channelCount));
       const collect = { push: (beam: Spectra) => beams.add().set(beam), flush() {}, reset: () => beams.reset() };
       const built = build(first, end - first, collect);
       const beams: FrameHistory = new FrameHistory(length, built.latency + 1);

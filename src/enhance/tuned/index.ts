@@ -28,7 +28,7 @@ const STFTS = {
   spatial: { frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' },
 } satisfies Record<string, Omit<StftOptions, 'sampleRate'>>;
 
-/** The default post-filter. It has no presence stage, which cost a third more time and measured no better. */
+/** The default post-filter. It has no presence stage, which cost time and measured no better. */
 export function tunedEnhancer(use: keyof typeof STFTS): PresetDefinition {
   return {
     stft: STFTS[use],

@@ -1,6 +1,7 @@
 import { scale } from '../../dsp/audio.js';
 import type { FrameHistory } from '../../dsp/frame-history.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
+import { learningStride } from '../learning-stride.js';
 import type { PresentChannels } from '../present-channels.js';
 import type { BeamGrid } from './grid.js';
 import { NoiseField } from './noise-field.js';
@@ -8,8 +9,6 @@ import { SpeechWeights } from './speech-weights.js';
 import type { Talker } from './talker.js';
 import { CHALLENGE_MARGIN, type Challenge, Turns } from './turns.js';
 
-/** Frames closer than this say nearly the same. */
-const LEARNING_HOP_SECONDS = 0.016;
 const FRAMES_PER_BLOCK = 8;
 /** A given direction is never exact, and the beam must not take the difference for noise. */
 const FIXED_STEERING_LOADING = 0.01;
@@ -50,7 +49,7 @@ export class BeamLearner {
     /** With it, there is one talker, whose steering is not learnt. */
     private readonly fixedSteering?: Float32Array,
   ) {
-    this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
+    this.stride = learningStride(hopSeconds);
     this.period = FRAMES_PER_BLOCK * this.stride;
     this.blockSeconds = this.period * hopSeconds;
     this.turns = new Turns(grid, this.blockSeconds, challenge);

@@ -1,6 +1,7 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { BAND_WIDTH, LEARNING_HOP_SECONDS, type Taps } from './taps.js';
+import { LEARNING_HOP_SECONDS } from '../learning-stride.js';
+import { BAND_WIDTH, type Taps } from './taps.js';
 
 /** In seconds of sound that has been learnt from. */
 const ROOM_MEMORY_SECONDS = 20;

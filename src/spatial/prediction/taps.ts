@@ -1,4 +1,5 @@
 import type { StftLayout } from '../../dsp/stft.js';
+import { learningStride } from '../learning-stride.js';
 
 /** Bins in a band: one vector's lanes. */
 export const BAND_WIDTH = 4;
@@ -9,8 +10,6 @@ const MAX_INPUTS = 48;
 const DELAY_SHARE = 0.5;
 const MAX_TAPS = 8;
 const TAP_SECONDS = 0.012;
-/** Frames closer than this say nearly the same. */
-export const LEARNING_HOP_SECONDS = 0.016;
 
 /** Which earlier frames predict a frame's reverberation. */
 export class Taps {
@@ -31,7 +30,7 @@ export class Taps {
   ) {
     const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
     const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
-    this.stride = Math.max(1, Math.round(LEARNING_HOP_SECONDS / hopSeconds));
+    this.stride = learningStride(hopSeconds);
     this.lags = Array.from(
       { length: count },
       (_, tap) => Math.round((DELAY_SHARE * window.length) / hop) + tap * spacing,
