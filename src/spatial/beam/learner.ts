@@ -10,6 +10,8 @@ import type { Talker } from './talker.js';
 import { CHALLENGE_MARGIN, type Challenge, Turns } from './turns.js';
 
 const FRAMES_PER_BLOCK = 8;
+/** A new beam improves with every block, so its first ones are learnt from at twice the pace. */
+const HURRIED_BLOCKS = 8;
 /** A given direction is never exact, and the beam must not take the difference for noise. */
 const FIXED_STEERING_LOADING = 0.01;
 /** Of the input's power, which is added to the beam's so that a beam cannot teach itself its own null. */
@@ -19,25 +21,28 @@ const CLEAR_EVIDENCE = 1;
 /** What a second pass over the same frames keeps of the first. */
 const FIRST_PASS_SHARE = 0.2;
 
-/** Learns the noise and the talkers from blocks of frames, in steps that can each have a frame to themselves. */
+/** Learns the noise and the talkers from blocks of frames, in steps that are spread over the next block. */
 export class BeamLearner {
-  /** Frames from one block to the next; never fewer than there are steps. */
+  /** Frames from one block to the next. */
   readonly period: number;
   readonly turns: Turns;
   /** The talker of each block still in the history. */
   private readonly speakers: Talker[];
   private readonly stride: number;
-  private readonly blockSeconds: number;
   private readonly noise: NoiseField;
   private readonly speechWeights: SpeechWeights;
   /** Averages each frame's row with its neighbours in time. */
   private readonly timeSmoothing = timeSmoothing();
-  private readonly beamPower: Float32Array;
-  private readonly weights: Float32Array;
   private readonly steps: ((v: Vectors) => void)[];
   private block = 0;
+  // What one step hands to the next: the block's best beam and rows of its power, rows of weights, and a covariance.
+  private best: Talker;
+  private readonly beamPower: Float32Array;
+  private readonly weights: Float32Array;
+  private readonly speech: Float32Array;
   /** For the current talker, in the block at hand. */
   private evidence = 0;
+  private bestAdvantage = 0;
   private nextStep: number;
 
   constructor(
@@ -51,16 +56,31 @@ export class BeamLearner {
   ) {
     this.stride = learningStride(hopSeconds);
     this.period = FRAMES_PER_BLOCK * this.stride;
-    this.blockSeconds = this.period * hopSeconds;
-    this.turns = new Turns(grid, this.blockSeconds, challenge);
+    const blockSeconds = this.period * hopSeconds;
+    this.turns = new Turns(grid, blockSeconds, challenge);
     this.speakers = new Array(Math.ceil(history.capacity / this.period) + 1);
-    this.noise = new NoiseField(grid, fixedSteering ? FIXED_STEERING_LOADING : 0);
+    this.noise = new NoiseField(grid, blockSeconds, fixedSteering ? FIXED_STEERING_LOADING : 0);
     this.speechWeights = new SpeechWeights(grid.width, this.stride * hopSeconds);
     this.beamPower = new Float32Array(FRAMES_PER_BLOCK * grid.width);
     this.weights = this.beamPower.slice();
+    this.speech = grid.allocateMatrix();
+    this.best = this.turns.current;
+    const noiseSteps = [this.weighNoise, this.addNoise, this.averageNoise, this.factorise];
+    const speechSteps = [this.weighSpeech, this.gatherSpeech, this.addSpeech];
+    // The steps that the current beam does not wait for come last.
     const steps = fixedSteering
-      ? [this.listen, this.learnNoise, this.factorise, this.aimAll]
-      : [this.listen, this.learnNoise, this.learnSpeech, this.factorise, this.refine, this.aimAll];
+      ? [this.listen, ...noiseSteps, this.aimTalkers]
+      : [
+          this.listen,
+          this.listenToOthers,
+          ...speechSteps,
+          ...noiseSteps,
+          this.refineCurrent,
+          this.aimTalkers,
+          this.settleSpeech,
+          this.refineChallenger,
+          this.aimChallenger,
+        ];
     this.steps = steps.map((step) => step.bind(this));
     this.nextStep = steps.length;
     this.leaveOutAbsent();
@@ -79,15 +99,14 @@ export class BeamLearner {
     this.nextStep = isPassedOver ? this.steps.length : 0;
   }
 
-  /** Takes the next step, if one is left. */
-  step(): boolean {
-    if (this.nextStep === this.steps.length) return false;
-    this.steps[this.nextStep++](vectors());
-    return true;
+  /** Takes one frame's share of the steps. */
+  step(): void {
+    const pace = this.block < HURRIED_BLOCKS ? 2 : 1;
+    this.takeSteps(pace * Math.ceil(this.steps.length / this.period));
   }
 
   finish(): void {
-    while (this.step());
+    this.takeSteps(this.steps.length);
   }
 
   /** Goes over blocks, or over them again with beams that are now good enough to tell speech from noise. */
@@ -112,10 +131,17 @@ export class BeamLearner {
     for (const channel of present.absent) {
       noise.forget(channel);
       turns.forget(channel);
+      this.grid.forget(this.speech, channel);
     }
     if (noise.isEmpty) return;
-    this.factorise(vectors());
-    this.aimAll(vectors());
+    for (const step of [this.averageNoise, this.factorise, this.aimTalkers, this.aimChallenger])
+      step.call(this, vectors());
+  }
+
+  private takeSteps(count: number): void {
+    for (let taken = 0; taken < count && this.nextStep < this.steps.length; taken++) {
+      this.steps[this.nextStep++](vectors());
+    }
   }
 
   /** The block's frames, without what an absent channel held before it failed or since it came back. */
@@ -135,70 +161,101 @@ export class BeamLearner {
     return v.matrixProduct(v.load(this.timeSmoothing), rows, FRAMES_PER_BLOCK);
   }
 
-  /** Tries every beam on the new block, and takes the weights for learning from the best. */
+  /** Tries the current beam and its challenger on the new block. The weights for learning come from the best. */
   private listen(v: Vectors): void {
-    const { grid, turns } = this;
+    const { current, challenger } = this.turns;
     const frames = this.frames(v);
-    let best = turns.current;
-    let bestPower = grid.powerRows(v, best.beam(v, frames));
-    if (v.maximum(bestPower) <= TINY) {
+    const power = this.grid.powerRows(v, current.beam(v, frames));
+    if (v.maximum(power) <= TINY) {
       this.nextStep = this.steps.length;
       return;
     }
-    const currentEvidence = best.evidence(v, bestPower);
-    this.evidence = currentEvidence;
-    let bestAdvantage = CHALLENGE_MARGIN;
-    for (let index = 1; index <= turns.talkers.length && !this.fixedSteering; index++) {
-      const rival = turns.talkers[index] ?? turns.challenger;
-      const power = grid.powerRows(v, rival.beam(v, frames));
-      const advantage = rival.evidence(v, power) - currentEvidence;
-      turns.compare(rival, advantage);
-      if (advantage <= bestAdvantage) continue;
-      best = rival;
-      bestPower = power;
-      bestAdvantage = advantage;
-    }
-    const power = grid.smoothBins(v, bestPower);
-    const smoothed = this.smooth(v, power);
-    v.store(this.beamPower, smoothed);
-    v.store(this.weights, this.speechWeights.next(v, power, best.snr(v, smoothed)));
+    this.evidence = current.evidence(v, power);
+    this.prefer(v, current, power, CHALLENGE_MARGIN);
+    if (!this.fixedSteering) this.tryRival(v, challenger, frames);
   }
 
-  private learnNoise(v: Vectors): void {
+  private listenToOthers(v: Vectors): void {
+    const { talkers } = this.turns;
+    if (talkers.length === 1) return;
     const frames = this.frames(v);
-    const heard = this.grid.meanPowerRows(v, frames);
-    const power = v.mix(v.load(this.beamPower), 1, this.smooth(v, this.grid.smoothBins(v, heard)), INPUT_SHARE);
-    this.noise.learn(v, frames, heard, power, this.present.reference, this.blockSeconds);
+    for (let index = 1; index < talkers.length; index++) this.tryRival(v, talkers[index], frames);
   }
 
-  private learnSpeech(v: Vectors): void {
+  private tryRival(v: Vectors, rival: Talker, frames: Vector): void {
+    const power = this.grid.powerRows(v, rival.beam(v, frames));
+    const advantage = rival.evidence(v, power) - this.evidence;
+    this.turns.compare(rival, advantage);
+    if (advantage > this.bestAdvantage) this.prefer(v, rival, power, advantage);
+  }
+
+  private prefer(v: Vectors, talker: Talker, power: Vector, advantage: number): void {
+    this.best = talker;
+    this.bestAdvantage = advantage;
+    v.store(this.beamPower, this.grid.smoothBins(v, power));
+  }
+
+  private weighSpeech(v: Vectors): void {
+    const power = v.load(this.beamPower);
+    v.store(this.weights, this.speechWeights.next(v, power, this.best.snr(v, this.smooth(v, power))));
+  }
+
+  private gatherSpeech(v: Vectors): void {
+    v.store(this.speech, this.grid.covariance(v, this.frames(v), v.load(this.weights)));
+  }
+
+  private addSpeech(v: Vectors): void {
     const { grid, turns, speakers } = this;
-    const own = grid.covariance(v, this.frames(v), v.load(this.weights));
+    const own = v.load(this.speech);
     const borrowed = Math.exp(-((this.evidence / CLEAR_EVIDENCE) ** 2));
     const turnBlocks = turns.add(v, v.mix(own, 1 - borrowed, grid.smoothBins(v, own), borrowed));
     for (let back = Math.min(turnBlocks, speakers.length, this.block + 1) - 1; back >= 0; back--) {
       speakers[(this.block - back) % speakers.length] = turns.current;
     }
-    // A newcomer has no beam yet, and may be asked for one before the last step.
-    if (turnBlocks > 0) turns.current.aim(v, v.load(this.noise.factor), this.present.reference, this.present.count);
+  }
+
+  private settleSpeech(v: Vectors): void {
+    this.turns.settle(v);
+  }
+
+  private weighNoise(v: Vectors): void {
+    const { grid } = this;
+    const frames = this.frames(v);
+    const heard = grid.meanPowerRows(v, frames);
+    const power = this.smooth(v, v.mix(v.load(this.beamPower), 1, grid.smoothBins(v, heard), INPUT_SHARE));
+    v.store(this.weights, v.div(v.greater(power, v.fill(v.length(power), TINY)), v.affine(power, 1, TINY)));
+    this.noise.hear(v, heard, grid.channelPowerRows(v, frames, this.present.reference));
+  }
+
+  private addNoise(v: Vectors): void {
+    this.noise.add(v, this.frames(v), v.load(this.weights));
+  }
+
+  private averageNoise(v: Vectors): void {
+    this.noise.average(v);
   }
 
   private factorise(v: Vectors): void {
     this.noise.factorise(v);
   }
 
-  private refine(v: Vectors): void {
-    const { current, challenger } = this.turns;
-    const factor = v.load(this.noise.factor);
-    challenger.refine(v, factor, v.load(challenger.covariance), this.present.reference);
-    current.refine(v, factor, this.turns.currentCovariance(v), this.present.reference);
+  private refineCurrent(v: Vectors): void {
+    const { turns } = this;
+    turns.current.refine(v, v.load(this.noise.factor), turns.currentCovariance(v), this.present.reference);
   }
 
-  private aimAll(v: Vectors): void {
-    const { reference, count } = this.present;
+  private refineChallenger(v: Vectors): void {
+    const { challenger } = this.turns;
+    challenger.refine(v, v.load(this.noise.factor), v.load(challenger.covariance), this.present.reference);
+  }
+
+  private aimTalkers(v: Vectors): void {
     const factor = v.load(this.noise.factor);
-    for (const talker of this.turns.talkers) talker.aim(v, factor, reference, count);
-    this.turns.challenger.aim(v, factor, reference, count);
+    for (const talker of this.turns.talkers) talker.aim(v, factor, this.present.reference, this.present.count);
+  }
+
+  private aimChallenger(v: Vectors): void {
+    this.turns.challenger.aim(v, v.load(this.noise.factor), this.present.reference, this.present.count);
   }
 }
 

@@ -19,19 +19,24 @@ const DEPTH = 3e-5;
 export class NoiseField {
   /** The Cholesky factor of the loaded covariance. */
   readonly factor: Float32Array;
+  private readonly covariance: Float32Array;
   private readonly sum: Float32Array;
   private readonly weight: Float32Array;
   /** The mean power of the whole sound, times `seconds`. */
   private readonly energy: Float32Array;
   private readonly held: HeldSound;
+  private readonly kept: number;
   private seconds = 0;
 
   constructor(
     private readonly grid: BeamGrid,
+    private readonly blockSeconds: number,
     private readonly extraLoading: number,
   ) {
+    this.kept = smoothingFactor(NOISE_MEMORY_SECONDS, blockSeconds);
     this.held = new HeldSound(grid);
     this.factor = grid.allocateMatrix();
+    this.covariance = grid.allocateMatrix();
     this.sum = grid.allocateMatrix();
     this.weight = new Float32Array(grid.width);
     this.energy = new Float32Array(grid.width);
@@ -41,26 +46,32 @@ export class NoiseField {
     return this.seconds === 0;
   }
 
-  /** Adds frames that span `seconds`, given rows of the channels' mean power and of the talker's. */
-  learn(v: Vectors, frames: Vector, heard: Vector, beamPower: Vector, reference: number, seconds: number): void {
-    const { grid } = this;
-    const kept = smoothingFactor(NOISE_MEMORY_SECONDS, seconds);
-    const weights = v.div(v.greater(beamPower, v.fill(v.length(beamPower), TINY)), v.affine(beamPower, 1, TINY));
-    const share = (seconds * grid.width) / v.length(heard);
-    v.store(this.sum, v.mix(v.load(this.sum), kept, grid.covariance(v, frames, weights), 1));
-    v.store(this.weight, v.mix(v.load(this.weight), kept, grid.sumRows(v, weights), 1));
-    v.store(this.energy, v.mix(v.load(this.energy), kept, grid.sumRows(v, heard), share));
-    this.held.learn(v, grid.channelPowerRows(v, frames, reference), kept);
-    this.seconds = kept * this.seconds + seconds;
+  /** Notes a block's level and steadiness, from rows of the channels' mean power and of one microphone's. */
+  hear(v: Vectors, meanPower: Vector, microphonePower: Vector): void {
+    const { grid, kept } = this;
+    const share = (this.blockSeconds * grid.width) / v.length(meanPower);
+    v.store(this.energy, v.mix(v.load(this.energy), kept, grid.sumRows(v, meanPower), share));
+    this.held.learn(v, microphonePower, kept);
   }
 
+  /** Adds a block's frames, with a row of weights for each. */
+  add(v: Vectors, frames: Vector, weights: Vector): void {
+    const { grid, kept } = this;
+    v.store(this.sum, v.mix(v.load(this.sum), kept, grid.covariance(v, frames, weights), 1));
+    v.store(this.weight, v.mix(v.load(this.weight), kept, grid.sumRows(v, weights), 1));
+    this.seconds = kept * this.seconds + this.blockSeconds;
+  }
+
+  average(v: Vectors): void {
+    const { grid } = this;
+    const weight = grid.smoothBins(v, v.load(this.weight));
+    v.store(this.covariance, grid.divideBins(v, grid.smoothBins(v, v.load(this.sum)), weight));
+  }
+
+  /** Factorises the last average. */
   factorise(v: Vectors): void {
     const { grid, seconds } = this;
-    const covariance = grid.divideBins(
-      v,
-      grid.smoothBins(v, v.load(this.sum)),
-      grid.smoothBins(v, v.load(this.weight)),
-    );
+    const covariance = v.load(this.covariance);
     const shallow = v.affine(grid.smoothBins(v, v.load(this.energy)), (DEPTH * grid.channelCount) / seconds, TINY);
     // As much white noise again as there is held sound keeps the beam from nulling it.
     const held = v.mul(grid.meanDiagonal(v, covariance), this.held.presence(v));

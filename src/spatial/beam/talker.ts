@@ -33,6 +33,15 @@ export class Talker {
       values.fill(0).set(this.grid.bins, 2 * this.grid.width * channel);
   }
 
+  /** A talker with this beam, and no speech yet. */
+  successor(): Talker {
+    const talker = new Talker(this.grid);
+    talker.steering.set(this.steering);
+    talker.weights.set(this.weights);
+    talker.whitening.set(this.whitening);
+    return talker;
+  }
+
   /** The beam's spectrum in each of the frames. */
   beam(v: Vectors, frames: Vector): Vector {
     return this.grid.product(v, v.load(this.weights), frames);

@@ -58,12 +58,14 @@ export class Turns {
     const kept = smoothingFactor(this.challenge.memorySeconds, this.blockSeconds);
     v.store(covariance, v.mix(v.load(covariance), kept, speech, 1));
     v.store(this.undecided, this.undecidedBlocks++ > 0 ? v.add(v.load(this.undecided), speech) : speech);
-    const turnBlocks = this.changeTurn() ? this.undecidedBlocks : 0;
-    if (this.challenger.lead === 0 && !this.strongestRival()) {
-      v.store(this.current.covariance, this.currentCovariance(v));
-      this.undecidedBlocks = 0;
-    }
-    return turnBlocks;
+    return this.changeTurn() ? this.undecidedBlocks : 0;
+  }
+
+  /** Gives the undecided speech to the current talker, unless a challenge is open. */
+  settle(v: Vectors): void {
+    if (this.challenger.lead > 0 || this.strongestRival()) return;
+    v.store(this.current.covariance, this.currentCovariance(v));
+    this.undecidedBlocks = 0;
   }
 
   /** With the undecided speech, since a talker that stopped learning under a challenge would be bound to lose it. */
@@ -95,11 +97,7 @@ export class Turns {
     const rival = this.strongestRival();
     const hasReturned = rival && rival.lead > Math.max(RETURN_LEAD, challenger.lead / 2);
     if (!hasReturned && challenger.lead <= this.challenge.lead) return false;
-    if (!hasReturned) {
-      const newcomer = new Talker(this.grid);
-      newcomer.steering.set(challenger.steering);
-      talkers.splice(MAX_TALKERS - 1, 1, newcomer);
-    }
+    if (!hasReturned) talkers.splice(MAX_TALKERS - 1, 1, challenger.successor());
     this.makeCurrent(hasReturned ? rival : talkers[talkers.length - 1]);
     return true;
   }
