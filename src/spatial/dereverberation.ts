@@ -82,6 +82,7 @@ export class Dereverberation implements Stage<Spectra> {
       channelCount,
       topHz,
       always,
+      mode: this.isLive ? 'live' : 'offline',
       keptFrames: this.latencyFrames + 1,
     });
     this.present = new PresentChannels(channelCount, layout.width);

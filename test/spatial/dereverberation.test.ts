@@ -33,8 +33,11 @@ describe.each(MODES)('$mode dereverberation', ({ layout, lookAheadSeconds }) => 
   const dereverberated = ({ mixture }) =>
     throughStft(layout, mixture.channels, (next) => new Dereverberation(options, next));
 
-  it('raises the direct-to-reverberant ratio in a room', () => {
-    const ratioDb = (samples) => siSdr(between(echoing.dry.channels[0], 4), between(samples, 4));
+  it.each([
+    [1, 3],
+    [4, 8],
+  ])('raises the direct-to-reverberant ratio in a room from %i to %i s', (from, to) => {
+    const ratioDb = (samples) => siSdr(between(echoing.dry.channels[0], from, to), between(samples, from, to));
     expect(ratioDb(dereverberated(echoing)) - ratioDb(echoing.mixture.channels[0])).toBeGreaterThan(2);
   });
 

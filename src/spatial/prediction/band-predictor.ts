@@ -1,5 +1,6 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { forgetChannel } from '../forget-channel.js';
 import { LEARNING_HOP_SECONDS } from '../learning-stride.js';
 import { BAND_WIDTH, type Taps } from './taps.js';
 
@@ -16,6 +17,8 @@ const SELF_PREDICTION = 0.04;
 /** The talker's power is taken from the prediction's error, but as no less than these shares of the input and its mean. */
 const INPUT_SHARE = 0.05;
 const MEAN_SHARE = 1e-4;
+/** Of each neighbouring frame's power. A frame that the filter fits by chance would else count far too much. */
+const NEIGHBOUR_SHARE = 0.4;
 /** Single precision needs this much loading; while there are few frames, EARLY_LOADING over seconds² is added. */
 const LOADING = 1e-4;
 const EARLY_LOADING = 0.001;
@@ -76,8 +79,7 @@ export class BandPredictor {
     const error = power(v.sub(frames, this.predict(v, band, lesson.taps)));
     if (isNew && this.seconds > LEAST_JUDGED_SECONDS) this.judge(v, input, error, lesson);
 
-    const floor = (MEAN_SHARE * v.sum(input)) / v.length(input);
-    const talker = v.affine(v.mix(v.min(input, error), 1, input, INPUT_SHARE), 1, floor);
+    const talker = talkerPower(v, input, error);
     const stacked = v.gatherRows(band, frameLength, lesson.tapsAndFrames);
     const weighted = v.scaleBins(stacked, v.div(lesson.usable, v.sqrt(talker)), BAND_WIDTH);
     const size = inputCount + channelCount;
@@ -95,11 +97,7 @@ export class BandPredictor {
   /** Stops using a channel and predicting it. The filter is cleared until the next lesson, since its taps balance each other. */
   forget(channel: number): void {
     const { inputCount, channelCount } = this.taps;
-    const entry = 2 * BAND_WIDTH;
-    for (let index = 0; index * entry < this.statistics.length; index++) {
-      const isHit = index % channelCount === channel || Math.floor(index / inputCount) % channelCount === channel;
-      if (isHit) this.statistics.fill(0, index * entry, (index + 1) * entry);
-    }
+    forgetChannel(this.statistics, inputCount, BAND_WIDTH, channel, channelCount);
     this.filter.fill(0);
   }
 
@@ -122,4 +120,11 @@ export class BandPredictor {
     v.store(this.statistics, statistics);
     v.store(this.filter, v.choleskySolve(factor, correlation, inputCount, BAND_WIDTH));
   }
+}
+
+/** From a row for each frame of the input's power and of the prediction error's. */
+function talkerPower(v: Vectors, input: Vector, error: Vector): Vector {
+  const length = v.length(input);
+  const own = v.affine(v.mix(v.min(input, error), 1, input, INPUT_SHARE), 1, (MEAN_SHARE * v.sum(input)) / length);
+  return v.mix(own, 1, v.add(v.slice(own, -BAND_WIDTH, length), v.slice(own, BAND_WIDTH, length)), NEIGHBOUR_SHARE);
 }

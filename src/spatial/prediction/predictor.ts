@@ -1,11 +1,15 @@
 import { FrameHistory } from '../../dsp/frame-history.js';
 import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
+import { learningStride } from '../learning-stride.js';
+import type { Mode } from '../mode.js';
 import { BandPredictor, type Lesson } from './band-predictor.js';
 import { SustainDetector } from './sustain.js';
 import { BAND_WIDTH, Taps } from './taps.js';
 
 const LESSON_FRAMES = 32;
+/** Live, the highest bands are left out where a frame would have to teach more than this. */
+const LIVE_BANDS_PER_FRAME = 2;
 /** A few bands below this always learn, and their benefit decides for all. */
 const PROBE_TOP_HZ = 1000;
 const PROBE_COUNT = 4;
@@ -14,10 +18,10 @@ const USELESS_DB = 0.2;
 const USEFUL_DB = 0.3;
 /** A band whose own filter does worse than this is left alone. */
 const HARMFUL_DB = -0.8;
-/** The other bands rest once the probes have shown no benefit for this long. */
+/** Once the probes have shown no clear benefit for this long, the other bands rest and nothing is predicted. */
 const PATIENCE_SECONDS = 8;
 /** A room changes slowly, so a band that knows it attends only one lesson in this many. */
-const REVISION_PERIOD = 3;
+const REVISION_PERIODS = { offline: 3, live: 5 };
 const DB_PER_NEPER = 10 / Math.LN10;
 
 export interface PredictorOptions {
@@ -28,6 +32,7 @@ export interface PredictorOptions {
   keptFrames: number;
   /** Predicts whether or not that helps. */
   always: boolean;
+  mode: Mode;
 }
 
 /** Predicts the late reverberation of all bands, and judges whether that helps. */
@@ -36,6 +41,8 @@ export class Predictor {
   readonly bands: BandPredictor[];
   /** Frames from one lesson to the next. */
   readonly period: number;
+  /** From one frame that is learnt from to the next. */
+  private readonly stride: number;
   private readonly history: FrameHistory;
   /** For each frame, in each lane, whether it is to be learnt from. */
   private readonly usable: FrameHistory;
@@ -44,20 +51,24 @@ export class Predictor {
   private readonly indices: Record<'frames' | 'taps' | 'tapsAndFrames', Float32Array>;
   private readonly channelSum: Float32Array;
   private lastUsefulFrame = 0;
+  private isResting = false;
 
   constructor(private readonly options: PredictorOptions) {
     const { layout, channelCount, topHz, keptFrames } = options;
     const taps = new Taps(layout, channelCount);
     const bandsBelow = (hz: number) => Math.floor(Math.min(layout.binCount, hz / layout.binHz) / BAND_WIDTH);
     this.taps = taps;
-    this.bands = Array.from({ length: bandsBelow(topHz) }, () => new BandPredictor(taps));
-    this.period = LESSON_FRAMES * this.taps.stride;
+    // Live, a filter serves while it is still young, and then even frames that overlap much have something to add.
+    this.stride = options.mode === 'live' ? 1 : learningStride(layout.hopSeconds);
+    this.period = LESSON_FRAMES * this.stride;
+    const mostBands = options.mode === 'live' ? LIVE_BANDS_PER_FRAME * this.period : Number.POSITIVE_INFINITY;
+    this.bands = Array.from({ length: Math.min(bandsBelow(topHz), mostBands) }, () => new BandPredictor(taps));
     const capacity = keptFrames + this.period + taps.span;
     this.history = new FrameHistory(taps.frameLength * this.bands.length, capacity);
     this.usable = new FrameHistory(BAND_WIDTH, capacity);
     this.sustain = new SustainDetector(layout);
     this.probeSpacing = Math.max(1, Math.floor(bandsBelow(Math.min(topHz, PROBE_TOP_HZ)) / PROBE_COUNT));
-    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.taps.stride);
+    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.stride);
     this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
     this.channelSum = new Float32Array(taps.frameLength * BAND_WIDTH).map((_, index) =>
       Number(Math.floor(index / BAND_WIDTH) % BAND_WIDTH === index % BAND_WIDTH),
@@ -66,6 +77,10 @@ export class Predictor {
 
   /** From 0 to 1: how much of the prediction is to be taken off. */
   get strength(): number {
+    return this.isResting ? 0 : this.usefulness;
+  }
+
+  private get usefulness(): number {
     if (this.options.always) return 1;
     let benefit = 0;
     for (let probe = 1; probe <= PROBE_COUNT; probe++) benefit += this.bands[probe * this.probeSpacing - 1].benefit;
@@ -96,25 +111,16 @@ export class Predictor {
   /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
   learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
     const { layout } = this.options;
-    if (this.strength === 1) this.lastUsefulFrame = first;
-    const isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
-    const v = vectors();
-    const usable = this.usable.load(v, first, LESSON_FRAMES, this.taps.stride);
-    const seconds = (v.sum(usable) / v.length(usable)) * this.period * layout.hopSeconds;
-    if (seconds === 0) return;
-    const lesson: Lesson = {
-      frames: v.load(this.indices.frames),
-      taps: v.load(this.indices.taps),
-      tapsAndFrames: v.load(this.indices.tapsAndFrames),
-      channelSum: v.load(this.channelSum),
-      usable,
-      seconds,
-    };
+    if (this.usefulness === 1) this.lastUsefulFrame = first;
+    this.isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
     const lessonNumber = Math.floor(first / this.period);
+    const v = vectors();
+    let lesson: Lesson | undefined;
     let run: Vector | undefined;
     for (let index = firstBand; index < this.bands.length; index += bandStep) {
-      if (isResting && !this.isProbe(index)) continue;
-      if (isNew && this.bands[index].isSettled && (lessonNumber + index) % REVISION_PERIOD > 0) continue;
+      if (!this.attends(index, lessonNumber, isNew)) continue;
+      lesson ??= this.lesson(v, first);
+      if (lesson.seconds === 0) return;
       run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
       const band = this.band(v, run, index);
       this.bands[index].learn(v, band, lesson, isNew);
@@ -140,6 +146,24 @@ export class Predictor {
       v.release(band);
     }
     return all;
+  }
+
+  private attends(index: number, lessonNumber: number, isNew: boolean): boolean {
+    if (this.isResting && !this.isProbe(index)) return false;
+    const revisionPeriod = REVISION_PERIODS[this.options.mode];
+    return !isNew || !this.bands[index].isSettled || (lessonNumber + index) % revisionPeriod === 0;
+  }
+
+  private lesson(v: Vectors, first: number): Lesson {
+    const usable = this.usable.load(v, first, LESSON_FRAMES, this.stride);
+    return {
+      frames: v.load(this.indices.frames),
+      taps: v.load(this.indices.taps),
+      tapsAndFrames: v.load(this.indices.tapsAndFrames),
+      channelSum: v.load(this.channelSum),
+      usable,
+      seconds: (v.sum(usable) / v.length(usable)) * this.period * this.options.layout.hopSeconds,
+    };
   }
 
   private band(v: Vectors, run: Vector, index: number): Vector {

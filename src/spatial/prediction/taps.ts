@@ -1,5 +1,4 @@
 import type { StftLayout } from '../../dsp/stft.js';
-import { learningStride } from '../learning-stride.js';
 
 /** Bins in a band: one vector's lanes. */
 export const BAND_WIDTH = 4;
@@ -15,8 +14,6 @@ const TAP_SECONDS = 0.012;
 export class Taps {
   /** Frames back. */
   readonly lags: number[];
-  /** From one frame that is learnt from to the next. */
-  readonly stride: number;
   /** The longest lag. */
   readonly span: number;
   /** Channels × taps. */
@@ -30,7 +27,6 @@ export class Taps {
   ) {
     const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
     const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
-    this.stride = learningStride(hopSeconds);
     this.lags = Array.from(
       { length: count },
       (_, tap) => Math.round((DELAY_SHARE * window.length) / hop) + tap * spacing,
