@@ -5,7 +5,6 @@ import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { BeamGrid } from './beam/grid.js';
 import { BeamLearner } from './beam/learner.js';
 import type { Talker } from './beam/talker.js';
-import { CHALLENGES } from './beam/turns.js';
 import { writeDelay } from './delay.js';
 import { PresentChannels } from './present-channels.js';
 
@@ -88,8 +87,8 @@ export class AdaptiveBeam implements Stage<Spectra> {
   private startLearning(): void {
     const { layout, delays } = this.options;
     const steering = delays && steeringOf(layout, delays);
-    const challenge = CHALLENGES[this.latencyFrames > 0 ? 'offline' : 'live'];
-    this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, challenge, steering);
+    const mode = this.latencyFrames > 0 ? 'offline' : 'live';
+    this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, mode, steering);
   }
 
   /** Offline, a settled beam loses nothing by learning from every second block while the talker stays. */

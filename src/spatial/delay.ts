@@ -10,9 +10,17 @@ export function writeDelay(
   start: number,
   end: number,
 ): void {
+  // Turning from bin to bin costs far less than a sine and a cosine for each.
+  const turn = -2 * Math.PI * binHz * delaySeconds;
+  const turnRe = Math.cos(turn);
+  const turnIm = Math.sin(turn);
+  let re = gain * Math.cos(turn * start);
+  let im = gain * Math.sin(turn * start);
   for (let bin = start, at = 2 * width * channel + start; bin < end; bin++, at++) {
-    const phase = -2 * Math.PI * bin * binHz * delaySeconds;
-    target[at] = gain * Math.cos(phase);
-    target[at + width] = gain * Math.sin(phase);
+    target[at] = re;
+    target[at + width] = im;
+    const turned = re * turnRe - im * turnIm;
+    im = re * turnIm + im * turnRe;
+    re = turned;
   }
 }

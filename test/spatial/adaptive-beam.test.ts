@@ -72,6 +72,15 @@ describe.each(MODES)('the $mode beam', ({ layout, lookAheadSeconds }) => {
     expect(snrOf(beamOf(scene.mixture.channels), scene, 0)).toBeGreaterThan(20);
   });
 
+  it("keeps a talker's treble that lies far under the noise", () => {
+    const scene = simulate({ array: 'line:8x0.05', seconds: 4, seed: 8, talkers: [far(50)], noises: [hiss(0)] });
+    const slope = (samples) => samples.subarray(1).map((sample, index) => sample - samples[index]);
+    const treble = (samples) => slope(slope(between(samples, 1)));
+    const spoken = treble(scene.speech.channels[0]);
+    const overlap = (samples) => mean(samples.map((sample, index) => sample * spoken[index]));
+    expect(overlap(treble(beamOf(scene.mixture.channels))) / overlap(spoken)).toBeGreaterThan(0.8);
+  });
+
   it('follows two talkers who take turns', () => {
     const talkers = [far(30), far(200)];
     const scene = simulate({ array: 'ring:6x0.05', seconds: 12, seed: 4, talkers, noises: [hiss(5)] });

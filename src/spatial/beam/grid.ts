@@ -1,6 +1,7 @@
 import type { StftLayout } from '../../dsp/stft.js';
 import { smoothingTaps } from '../../dsp/windows.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { forgetChannel } from '../forget-channel.js';
 
 /** Neighbouring bins lend a covariance more samples, at the price of blurring its phases. */
 const NEIGHBOUR_HZ = 16;
@@ -20,9 +21,10 @@ export class BeamGrid {
   private readonly diagonalRows: Float32Array;
 
   constructor(
-    { width, binCount, binHz }: StftLayout,
+    readonly layout: StftLayout,
     readonly channelCount: number,
   ) {
+    const { width, binCount, binHz } = layout;
     const { low, high } = SPEECH_BAND_HZ;
     this.width = width;
     this.bins = new Float32Array(width).fill(1, 0, binCount);
@@ -46,6 +48,11 @@ export class BeamGrid {
 
   solve(v: Vectors, factor: Vector, right: Vector): Vector {
     return v.choleskySolve(factor, right, this.channelCount, this.width);
+  }
+
+  /** steeringᴴ weights, where the weights are the noise's inverse times the steering, so that it is real. */
+  response(v: Vectors, steering: Vector, weights: Vector): Vector {
+    return v.abs(v.slice(this.product(v, steering, weights), 0, this.width));
   }
 
   /** Σ weight × x xᴴ over the frames, with a row of weights for each frame. */
@@ -99,12 +106,6 @@ export class BeamGrid {
 
   /** Clears a channel's entry in a vector, or its row and column in a matrix. */
   forget(values: Float32Array, channel: number): void {
-    const { channelCount } = this;
-    const entry = 2 * this.width;
-    const isMatrix = values.length > entry * channelCount;
-    for (let index = 0; index * entry < values.length; index++) {
-      const isHit = index % channelCount === channel || (isMatrix && Math.floor(index / channelCount) === channel);
-      if (isHit) values.fill(0, index * entry, (index + 1) * entry);
-    }
+    forgetChannel(values, this.channelCount, this.width, channel, this.channelCount);
   }
 }

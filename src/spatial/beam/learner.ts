@@ -2,16 +2,19 @@ import { scale } from '../../dsp/audio.js';
 import type { FrameHistory } from '../../dsp/frame-history.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import { learningStride } from '../learning-stride.js';
+import type { Mode } from '../mode.js';
 import type { PresentChannels } from '../present-channels.js';
 import type { BeamGrid } from './grid.js';
 import { NoiseField } from './noise-field.js';
 import { SpeechWeights } from './speech-weights.js';
 import type { Talker } from './talker.js';
-import { CHALLENGE_MARGIN, type Challenge, Turns } from './turns.js';
+import { CHALLENGE_MARGIN, Turns } from './turns.js';
 
 const FRAMES_PER_BLOCK = 8;
 /** A new beam improves with every block, so its first ones are learnt from at twice the pace. */
 const HURRIED_BLOCKS = 8;
+/** A narrow band has few weak bins for a direct path to help, and too few strong ones to tell it from a noise's. */
+const NARROWBAND_RATE = 8000;
 /** A given direction is never exact, and the beam must not take the difference for noise. */
 const FIXED_STEERING_LOADING = 0.01;
 /** Of the input's power, which is added to the beam's so that a beam cannot teach itself its own null. */
@@ -50,14 +53,14 @@ export class BeamLearner {
     private readonly history: FrameHistory,
     private readonly present: PresentChannels,
     hopSeconds: number,
-    challenge: Challenge,
+    mode: Mode,
     /** With it, there is one talker, whose steering is not learnt. */
     private readonly fixedSteering?: Float32Array,
   ) {
     this.stride = learningStride(hopSeconds);
     this.period = FRAMES_PER_BLOCK * this.stride;
     const blockSeconds = this.period * hopSeconds;
-    this.turns = new Turns(grid, blockSeconds, challenge);
+    this.turns = new Turns(grid, blockSeconds, mode);
     this.speakers = new Array(Math.ceil(history.capacity / this.period) + 1);
     this.noise = new NoiseField(grid, blockSeconds, fixedSteering ? FIXED_STEERING_LOADING : 0);
     this.speechWeights = new SpeechWeights(grid.width, this.stride * hopSeconds);
@@ -80,6 +83,7 @@ export class BeamLearner {
           this.settleSpeech,
           this.refineChallenger,
           this.aimChallenger,
+          this.fitPath,
         ];
     this.steps = steps.map((step) => step.bind(this));
     this.nextStep = steps.length;
@@ -247,6 +251,10 @@ export class BeamLearner {
   private refineChallenger(v: Vectors): void {
     const { challenger } = this.turns;
     challenger.refine(v, v.load(this.noise.factor), v.load(challenger.covariance), this.present.reference);
+  }
+
+  private fitPath(v: Vectors): void {
+    if (this.grid.layout.sampleRate > NARROWBAND_RATE) this.turns.current.fitPath(v, this.present.reference);
   }
 
   private aimTalkers(v: Vectors): void {

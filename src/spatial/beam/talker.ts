@@ -1,4 +1,5 @@
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { DirectPath } from './direct-path.js';
 import type { BeamGrid } from './grid.js';
 
 /** Power iterations at each update. They go on from the last one's result, so two are enough. */
@@ -11,6 +12,9 @@ export class Talker {
   readonly covariance: Float32Array;
   /** The transfer function to each channel, of unit length. */
   readonly steering: Float32Array;
+  /** The SNR of the speech in each bin, summed over frames: the steering's eigenvalue. */
+  private readonly strength: Float32Array;
+  private readonly path: DirectPath;
   /** The beam is weightsᴴ x. */
   readonly weights: Float32Array;
   /** The reciprocal of the noise power in the beam. */
@@ -23,6 +27,8 @@ export class Talker {
   constructor(private readonly grid: BeamGrid) {
     this.covariance = grid.allocateMatrix();
     this.steering = grid.allocateVector();
+    this.strength = new Float32Array(grid.width);
+    this.path = new DirectPath(grid);
     this.weights = grid.allocateVector();
     this.whitening = new Float32Array(grid.width);
   }
@@ -66,10 +72,16 @@ export class Talker {
     let steering = v.load(this.steering);
     for (let iteration = 0; iteration < ITERATIONS; iteration++) {
       // The seed revives a bin that has been empty.
-      steering = v.mix(grid.product(v, covariance, grid.solve(v, noiseFactor, steering)), 1, seed, 1e-9);
-      steering = grid.divideBins(v, steering, v.sqrt(v.norms(steering, grid.width)));
+      let next = v.mix(grid.product(v, covariance, grid.solve(v, noiseFactor, steering)), 1, seed, 1e-9);
+      v.store(this.strength, v.sqrt(v.norms(next, grid.width)));
+      if (this.path.isKnown) next = v.add(next, this.path.pull(v, noiseFactor, steering));
+      steering = grid.divideBins(v, next, v.sqrt(v.norms(next, grid.width)));
     }
     v.store(this.steering, steering);
+  }
+
+  fitPath(v: Vectors, reference: number): void {
+    this.path.fit(v, v.load(this.steering), v.load(this.strength), reference);
   }
 
   /**
@@ -81,7 +93,7 @@ export class Talker {
     const { width } = grid;
     const steering = v.load(this.steering);
     const unscaled = grid.solve(v, noiseFactor, steering);
-    const response = v.abs(v.slice(grid.product(v, steering, unscaled), 0, width));
+    const response = grid.response(v, steering, unscaled);
     const atReference = v.slice(steering, 2 * width * reference, 2 * width);
     const target = grid.divideBins(v, atReference, v.sqrt(v.affine(v.norms(atReference, width), presentCount, TINY)));
     v.store(this.weights, grid.divideBins(v, v.adjointProduct(target, unscaled, 1, width), response));
@@ -90,5 +102,6 @@ export class Talker {
 
   forget(channel: number): void {
     for (const values of [this.covariance, this.steering]) this.grid.forget(values, channel);
+    this.path.forget(channel);
   }
 }

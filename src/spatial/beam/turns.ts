@@ -1,20 +1,22 @@
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
+import type { Mode } from '../mode.js';
 import type { BeamGrid } from './grid.js';
 import { Talker } from './talker.js';
 
 const MAX_TALKERS = 4;
 const TALKER_MEMORY_SECONDS = 10;
+/** Live, the first speech was weighed by a poor beam, so a memory is at most this share of the time so far. */
+const EARLY_MEMORY_SHARES = { offline: Number.POSITIVE_INFINITY, live: 0.4 };
 /** Evidence by which another beam must beat the current one before it counts at all. */
 export const CHALLENGE_MARGIN = 0.02;
 /** The lead, in evidence × seconds, that brings a known talker back. */
 const RETURN_LEAD = 0.01;
 /** The challenger's memory, and the lead that makes it a talker. Live, a newcomer is coloured until then, so haste pays. */
-export const CHALLENGES = {
+const CHALLENGES = {
   offline: { memorySeconds: 0.5, lead: 0.03 },
   live: { memorySeconds: 0.2, lead: 0.015 },
 };
-export type Challenge = (typeof CHALLENGES)['live'];
 
 /**
  * Who speaks when. Each talker has a long memory, so its beam is sharp. A challenger with a short memory runs beside
@@ -27,11 +29,12 @@ export class Turns {
   readonly challenger: Talker;
   private readonly undecided: Float32Array;
   private undecidedBlocks = 0;
+  private seconds = 0;
 
   constructor(
     private readonly grid: BeamGrid,
     private readonly blockSeconds: number,
-    private readonly challenge: Challenge,
+    private readonly mode: Mode,
   ) {
     this.talkers = [new Talker(grid)];
     this.challenger = new Talker(grid);
@@ -55,7 +58,8 @@ export class Turns {
   /** Adds a block's speech covariance. If the turn changes, returns how many blocks ago it began; else 0. */
   add(v: Vectors, speech: Vector): number {
     const { covariance } = this.challenger;
-    const kept = smoothingFactor(this.challenge.memorySeconds, this.blockSeconds);
+    this.seconds += this.blockSeconds;
+    const kept = smoothingFactor(CHALLENGES[this.mode].memorySeconds, this.blockSeconds);
     v.store(covariance, v.mix(v.load(covariance), kept, speech, 1));
     v.store(this.undecided, this.undecidedBlocks++ > 0 ? v.add(v.load(this.undecided), speech) : speech);
     return this.changeTurn() ? this.undecidedBlocks : 0;
@@ -72,7 +76,8 @@ export class Turns {
   currentCovariance(v: Vectors): Vector {
     const settled = v.load(this.current.covariance);
     if (this.undecidedBlocks === 0) return settled;
-    const kept = smoothingFactor(TALKER_MEMORY_SECONDS, this.undecidedBlocks * this.blockSeconds);
+    const memorySeconds = Math.min(TALKER_MEMORY_SECONDS, EARLY_MEMORY_SHARES[this.mode] * this.seconds);
+    const kept = smoothingFactor(memorySeconds, this.undecidedBlocks * this.blockSeconds);
     return v.mix(settled, kept, v.load(this.undecided), 1);
   }
 
@@ -96,7 +101,7 @@ export class Turns {
     const { talkers, challenger } = this;
     const rival = this.strongestRival();
     const hasReturned = rival && rival.lead > Math.max(RETURN_LEAD, challenger.lead / 2);
-    if (!hasReturned && challenger.lead <= this.challenge.lead) return false;
+    if (!hasReturned && challenger.lead <= CHALLENGES[this.mode].lead) return false;
     if (!hasReturned) talkers.splice(MAX_TALKERS - 1, 1, challenger.successor());
     this.makeCurrent(hasReturned ? rival : talkers[talkers.length - 1]);
     return true;
