@@ -1,7 +1,7 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { Network } from '../src/dsp/network.js';
 import type { Random } from '../src/dsp/random.js';
 import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.js';
-import { Network } from '../src/pitch/robust/network.js';
 
 const WHITENING_DRAWS = 1000;
 

@@ -38,6 +38,8 @@ export interface Kernels {
   exp(x: Vector): Vector;
 
   sum(x: Vector): number;
+  /** Element i is the sum of the first i elements, so there is one more than in x. */
+  runningSum(x: Vector): Vector;
   dot(x: Vector, y: Vector): number;
   maximum(x: Vector): number;
   argmax(x: Vector): number;

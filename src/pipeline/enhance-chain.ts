@@ -10,7 +10,7 @@ import { frontEnd } from '../spatial/front-end.js';
 import { FilterStage } from './filter-stage.js';
 import { MAX_BLOCK_LENGTH } from './input.js';
 import { type EstimatorOptions, PITCH_METHODS, pitchChain } from './pitch-chain.js';
-import { givenPitch, OWN_PITCH, PitchFeed, type PitchSource } from './pitch-feed.js';
+import { drivingPitch, givenPitch, OWN_PITCH, PitchFeed, type PitchSource } from './pitch-feed.js';
 import type { Setup } from './setup.js';
 
 /** What happens to the beam. */
@@ -40,8 +40,6 @@ interface PitchBranch {
 const OFFLINE_BEAM_STFT = { frameSeconds: 0.048, hopSeconds: 0.012, window: 'hann' } as const;
 const DEREVERBERATION_TOP_HZ = 8000;
 const REHEARSAL_SECONDS = 4;
-/** A doubtful pitch still does the post-filter more good than harm. */
-const MIN_CONFIDENCE = 0.3;
 
 /** The stages from checked channels to enhanced samples, and to pitch frames if a tracker runs. */
 export function enhanceChain(
@@ -74,10 +72,9 @@ function pitchBranch(
   const isOnBeam = method === 'robust' && hasFrontEnd;
   const heard: Setup = isOnBeam ? { ...setup, channelCount: 1, dereverberation: 'off' } : setup;
   const source = new PitchFeed();
-  const decided = adapt(source, ({ f0, confidence, guess }: PitchFrame) => (confidence > MIN_CONFIDENCE ? guess : f0));
   const tracker = setup.live
     ? pitchChain(heard, { method, fmin, fmax }, frames, source)
-    : pitchChain(heard, { method, fmin, fmax }, fork(frames, decided));
+    : pitchChain(heard, { method, fmin, fmax }, fork(frames, adapt(source, drivingPitch)));
   const branch = isOnBeam ? { onBeam: tracker.stage } : { onChannels: tracker.stage };
   if (!setup.live) return { source, ...branch, latency: tracker.latency + Math.ceil(PITCH_HOP_SECONDS * sampleRate) };
   // Live, a frame takes the newest provisional pitch that is sure to be there when the frame is complete.

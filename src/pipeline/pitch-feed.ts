@@ -1,6 +1,6 @@
 import type { Stage } from '../dsp/stage.js';
 import { checkContour, contourReader } from '../pitch/contour.js';
-import { PITCH_HOP_SECONDS, type PitchContour } from '../pitch/track.js';
+import { PITCH_HOP_SECONDS, type PitchContour, type PitchFrame } from '../pitch/track.js';
 
 /** Where the post-filter gets its pitch from. */
 export interface PitchSource {
@@ -11,6 +11,13 @@ export interface PitchSource {
 }
 
 export const OWN_PITCH: PitchSource = { has: () => true, at: () => undefined };
+
+const MIN_CONFIDENCE = 0.3;
+
+/** A doubtful pitch still does the post-filter more good than harm. */
+export function drivingPitch({ f0, confidence, guess }: PitchFrame): number {
+  return confidence > MIN_CONFIDENCE ? guess : f0;
+}
 
 /** Room for a tracker to run ahead of the enhancer by all of the front end's look-ahead. */
 const CAPACITY = 4096;

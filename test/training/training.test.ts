@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
+import { applyToOne, Network } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
 import { vectors } from '../../src/kernels/vectors.js';
-import { applyToOne, Network } from '../../src/pitch/robust/network.js';
-import { describe as describeTake, USUAL_GRID, VIEW_STARTS } from '../../training/describe.js';
-import { fitFrameNetwork } from '../../training/fit-frame.js';
-import { fitPitchNetwork } from '../../training/fit-pitch.js';
 import { Learner } from '../../training/learner.js';
-import { makeTakes } from '../../training/takes.js';
+import { describe as describeTake, USUAL_GRID, VIEW_STARTS } from '../../training/pitch/describe.js';
+import { fitFrameNetwork } from '../../training/pitch/fit-frame.js';
+import { fitPitchNetwork } from '../../training/pitch/fit-pitch.js';
+import { makeTakes } from '../../training/pitch/takes.js';
 
 it('learns a product of two inputs, and gives the same for one column as for many', () => {
   const random = new Random(1);

@@ -4,8 +4,9 @@ import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
-/** Noise this far under the speech's peaks is left alone, and louder noise is brought down no further. */
-const QUIET_DB = 45;
+/** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
+const QUIET_DB = 42;
+const SLOPE = 1.5;
 const PEAK_SECONDS = 4;
 /** The ear, too, makes little of a rumble. */
 const CORNER_HZ = 300;
@@ -29,8 +30,8 @@ export class AudibleFloor implements Estimator {
     const audibility = v.load(this.audibility);
     this.peak = Math.max(this.kept * this.peak, v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), audibility)));
     const marginDb = powerToDb(this.peak / (v.dot(v.load(frame.noise), audibility) + TINY));
-    const floor = dbToAmplitude(Math.min(0, marginDb - QUIET_DB));
-    v.store(this.gains, v.clamp(gains, floor, 1));
+    const floor = dbToAmplitude(SLOPE * Math.min(0, marginDb - QUIET_DB));
+    v.store(this.gains, v.affine(gains, 1 - floor, floor));
     return this.gains;
   }
 

@@ -1,11 +1,13 @@
 import type { CepstralSmoothing } from '../../cepstrum/recursion.js';
 import { CepstralSmoother } from '../../cepstrum/smoother.js';
+import { toLayers } from '../../dsp/network.js';
 import type { StftOptions } from '../../dsp/stft.js';
 import type { PresetDefinition } from '../presets.js';
 import { CepstralSnr } from '../prior-snr.js';
 import { AudibleFloor } from './audible-floor.js';
-import { HarmonicGain } from './harmonic-gain.js';
+import { LearnedGain } from './learned-gain.js';
 import { UnvoicedNoise } from './noise.js';
+import weights from './weights.json';
 
 /** The ranges of Gerkmann (2010, eq. 3.22), with a level that follows faster and a steadier fine structure. */
 const SMOOTHING: CepstralSmoothing = {
@@ -17,9 +19,7 @@ const SMOOTHING: CepstralSmoothing = {
   pitchTimeConstant: 0.01,
   recoveryTimeConstant: 0.4,
 };
-const FLOOR_DB = -22;
-/** How far the noise may lie above its floor. A live beam is still improving, so its noise is less than it lately was. */
-const NOISE_HEADROOM = { offline: 1.6, live: 1, spatial: 0.7 };
+const FLOOR_DB = -30;
 
 const STFTS = {
   offline: { frameSeconds: 0.064, hopSeconds: 0.032, window: 'root-hann' },
@@ -28,15 +28,17 @@ const STFTS = {
   spatial: { frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' },
 } satisfies Record<string, Omit<StftOptions, 'sampleRate'>>;
 
+export type TunedUse = keyof typeof STFTS;
+
 /** The default post-filter. It has no presence stage, which cost time and measured no better. */
-export function tunedEnhancer(use: keyof typeof STFTS): PresetDefinition {
+export function tunedEnhancer(use: TunedUse): PresetDefinition {
   return {
     stft: STFTS[use],
     settings: {
-      noise: (layout) => new UnvoicedNoise(layout, NOISE_HEADROOM[use]),
+      noise: (layout) => new UnvoicedNoise(layout),
       priorSnr: (layout) => new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING)),
       presence: 'none',
-      gainRule: (layout) => new HarmonicGain(layout),
+      gainRule: (layout) => new LearnedGain(layout, toLayers(use === 'offline' ? weights.offline : weights.live)),
       gainSmoothing: (layout) => new AudibleFloor(layout),
       floorDb: FLOOR_DB,
     },

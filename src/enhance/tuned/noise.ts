@@ -5,8 +5,9 @@ import { PresenceBasedTracker } from '../../noise/presence-based.js';
 import { hasSound, LearningNoiseTracker, type NoiseTracker } from '../../noise/tracker.js';
 
 const NOISE_SECONDS = 0.2;
-/** The estimate stays between the floor of the last seconds times a headroom, and this share of that. */
-const LOWEST_SHARE = 0.2;
+/** The estimate stays between these multiples of the floor of the last seconds. */
+const LOWEST_MULTIPLE = 0.26;
+const HIGHEST_MULTIPLE = 1.3;
 /** The estimate is trusted in full after this much unvoiced sound. Until then it may be the start of a vowel. */
 const TRUST_SECONDS = 0.25;
 const LEAST_TRUST = 0.003;
@@ -38,15 +39,14 @@ class TetheredTracker extends PresenceBasedTracker {
   constructor(
     layout: StftLayout,
     private readonly floor: FloorTracker,
-    private readonly headroom: number,
   ) {
     super(layout, { timeConstant: NOISE_SECONDS });
   }
 
   protected override learn(v: Vectors, power: Vector): void {
     super.learn(v, power);
-    const ceiling = v.affine(v.load(this.floor.power), this.headroom, 0);
-    v.store(this.noise, v.min(ceiling, v.max(v.load(this.noise), v.affine(ceiling, LOWEST_SHARE, 0))));
+    const floor = v.load(this.floor.power);
+    v.store(this.noise, v.mul(floor, v.clamp(v.div(v.load(this.noise), floor), LOWEST_MULTIPLE, HIGHEST_MULTIPLE)));
   }
 }
 
@@ -58,12 +58,9 @@ export class UnvoicedNoise implements NoiseTracker {
   private readonly noise: Float32Array;
   private unvoicedSeconds = 0;
 
-  constructor(
-    private readonly layout: StftLayout,
-    headroom: number,
-  ) {
+  constructor(private readonly layout: StftLayout) {
     this.floor = new FloorTracker(layout);
-    this.tracker = new TetheredTracker(layout, this.floor, headroom);
+    this.tracker = new TetheredTracker(layout, this.floor);
     this.noise = new Float32Array(layout.binCount);
   }
 

@@ -1,4 +1,4 @@
-import { bytes, LANE, length } from './arena';
+import { allocate, bytes, LANE, length } from './arena';
 import { sumLanes } from './lanes';
 
 /** The last, partly filled lane of x, with `filler` in place of the padding. */
@@ -36,6 +36,21 @@ function total(x: usize, y: usize, isProduct: bool): f32 {
 
 export function sum(x: usize): f32 {
   return inline.always(total(x, x, false));
+}
+
+export function runningSum(x: usize): usize {
+  const out = allocate(length(x) + 1);
+  const zero = f32x4.splat(0);
+  let before = zero;
+  store<f32>(out, 0);
+  for (let at: usize = 0, end = bytes(length(x)); at < end; at += LANE) {
+    const ones = v128.load(x + at);
+    const twos = f32x4.add(ones, f32x4.shuffle(zero, ones, 3, 4, 5, 6));
+    const fours = f32x4.add(twos, f32x4.shuffle(zero, twos, 2, 3, 4, 5));
+    v128.store(out + at, f32x4.add(before, fours), 4);
+    before = f32x4.add(before, f32x4.shuffle(fours, fours, 3, 3, 3, 3));
+  }
+  return out;
 }
 
 export function dot(x: usize, y: usize): f32 {

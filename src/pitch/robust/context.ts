@@ -1,7 +1,7 @@
+import type { Network } from '../../dsp/network.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import { BAND_COUNT } from './bands.js';
 import type { Features } from './features.js';
-import type { Network } from './network.js';
 
 /** The units of the pitch network's last rectified layer. */
 export const TRAIT_COUNT = 8;

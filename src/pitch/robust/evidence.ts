@@ -1,8 +1,8 @@
+import { applyToOne, Network, toLayers } from '../../dsp/network.js';
 import type { Vectors } from '../../kernels/vectors.js';
 import { Context } from './context.js';
 import type { Features } from './features.js';
 import type { PitchGrid } from './grid.js';
-import { applyToOne, Network } from './network.js';
 import weights from './weights.json';
 
 /** What one frame tells the path. */
@@ -55,7 +55,6 @@ const within = (x: number, low: number, high: number) => Math.max(low, Math.min(
 const logistic = (x: number) => 1 / (1 + Math.exp(-within(x, -14, 14)));
 const along = ({ fromDb, toDb, low, high }: Ramp, db: number) =>
   low + (high - low) * within((db - fromDb) / (toDb - fromDb), 0, 1);
-const toLayers = (layers: number[][]) => layers.map((layer) => new Float32Array(layer));
 
 /** Turns a frame's features into evidence, by the two networks that training/ fits. */
 export class Judge {

@@ -1,5 +1,5 @@
-import { dbToAmplitude } from '../src/dsp/decibels.js';
-import type { Random } from '../src/dsp/random.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
+import type { Random } from '../../src/dsp/random.js';
 import { chance, logUniform, pick, SECONDS, wander } from './draws.js';
 
 export const CONTROL_RATE = 1000;
@@ -227,7 +227,7 @@ function perform(random: Random, sounds: Sound[], jitter: number, melody: (step:
     opening: follow((sound) => sound.opening ?? 1, 2, 10),
     aspiration: follow((sound) => sound.aspiration ?? 0, 1, 6),
     friction: follow((sound) => sound.friction ?? 0, 1, 10),
-    hissHz: follow(() => logUniform(random, 1500, 6000), 5, 20),
+    hissHz: follow(() => random.uniform(1800, 7300), 5, 20),
     gain: follow((sound) => sound.gain ?? 1, 10, 40),
     formants: [firstFormant, formant(850, 2100), formant(2200, 2900), formant(3200, 3800)],
   };

@@ -1,11 +1,11 @@
-import { Random } from '../src/dsp/random.js';
-import type { Vector, Vectors } from '../src/kernels/vectors.js';
-import { Context } from '../src/pitch/robust/context.js';
-import { VERDICT_LENGTH } from '../src/pitch/robust/evidence.js';
-import { type Layers, Network } from '../src/pitch/robust/network.js';
+import { type Layers, Network } from '../../src/dsp/network.js';
+import { Random } from '../../src/dsp/random.js';
+import type { Vector, Vectors } from '../../src/kernels/vectors.js';
+import { Context } from '../../src/pitch/robust/context.js';
+import { VERDICT_LENGTH } from '../../src/pitch/robust/evidence.js';
+import { Learner } from '../learner.js';
+import { pick } from '../sounds/draws.js';
 import { describe, type Label, USUAL_GRID, VIEW_STARTS } from './describe.js';
-import { pick } from './draws.js';
-import { Learner } from './learner.js';
 import type { Take } from './takes.js';
 
 const BATCH = 256;

@@ -1,7 +1,9 @@
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
 
 /** A small perceptron. Each layer has a row of weights for every input, then a row of biases. All but the last are rectified. */
 export type Layers = readonly Float32Array[];
+
+export const toLayers = (layers: number[][]): Layers => layers.map((layer) => new Float32Array(layer));
 
 /** Applies one perceptron to many columns of inputs at once. */
 export class Network {

@@ -1,26 +1,16 @@
-import { dbToAmplitude } from '../src/dsp/decibels.js';
-import { Random } from '../src/dsp/random.js';
-import { meanOf } from '../src/dsp/sums.js';
-import { PITCH_HOP_SECONDS, type PitchRange } from '../src/pitch/track.js';
-import {
-  addAt,
-  babble,
-  bandLimit,
-  clatter,
-  colour,
-  hum,
-  modulate,
-  restlessNoise,
-  reverberate,
-  rms,
-  rumble,
-  steadyNoise,
-} from './acoustics.js';
-import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
-import { CONTROL_RATE, singing, talking } from './gestures.js';
-import { play, speak, type Voice } from './voice.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
+import { Random } from '../../src/dsp/random.js';
+import { resample } from '../../src/dsp/resampler.js';
+import { meanOf } from '../../src/dsp/sums.js';
+import { robustLayout } from '../../src/pitch/robust/grid.js';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../../src/pitch/track.js';
+import { addAt, bandLimit, colour, modulate, reverberate, rms } from '../sounds/acoustics.js';
+import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from '../sounds/draws.js';
+import { CONTROL_RATE, singing, talking } from '../sounds/gestures.js';
+import { anyNoise, clatter, hum, makeCrowd, restlessNoise, rumble, steadyNoise } from '../sounds/noises.js';
+import { play, speak, type Voice } from '../sounds/voice.js';
 
-/** A synthetic recording, how it is to be tracked, and its true pitch in each frame (0 where unvoiced). */
+/** A synthetic recording at the tracker's rate, how it is to be tracked, and its true pitch in each frame (0 where unvoiced). */
 export interface Take {
   samples: Float32Array;
   f0: Float32Array;
@@ -28,7 +18,6 @@ export interface Take {
   live: boolean;
 }
 
-const CROWD_SIZE = 120;
 export const USUAL_RANGE = { fmin: 60, fmax: 600 };
 const OTHER_RANGES = [
   { fmin: 30, fmax: 300 },
@@ -42,12 +31,7 @@ const LABEL_REACH = 10;
 /** The same seed gives the same takes. */
 export function makeTakes(seed: number, count: number): Take[] {
   const seeds = new Random(seed);
-  const crowd = Array.from({ length: CROWD_SIZE }, () => {
-    const random = seeds.fork();
-    const { samples } = speak(talking(random, logUniform(random, 85, 260)), random);
-    const level = rms(samples);
-    return samples.map((value) => value / level);
-  });
+  const crowd = makeCrowd(seeds);
   return Array.from({ length: count }, () => take(seeds.fork(), crowd));
 }
 
@@ -85,16 +69,7 @@ function voice(random: Random, { fmin, fmax }: PitchRange): Voice {
 }
 
 function addNoise(random: Random, samples: Float32Array, level: number, crowd: readonly Float32Array[]): void {
-  const [noise, lowestSnrDb] = pick<() => [Float32Array, number]>(random, [
-    () => [steadyNoise(random), -9],
-    () => [steadyNoise(random), -9],
-    () => [rumble(random), -22],
-    () => [restlessNoise(random), -6],
-    () => [clatter(random), -5],
-    () => [babble(random, crowd), -1],
-    () => [babble(random, crowd), -1],
-  ])();
-
+  const [noise, lowestSnrDb] = anyNoise(random, crowd);
   addAt(samples, noise, level * dbToAmplitude(-lowestSnrDb - 28 * random.uniform() ** 1.5));
 }
 
@@ -110,7 +85,8 @@ function lowHum(random: Random): Float32Array {
 /** What microphones, telephones and resamplers cut off. */
 function record(random: Random, samples: Float32Array): Float32Array {
   const lowHz = chance(random, 0.25) ? logUniform(random, 50, 350) : logUniform(random, 0.5, 50);
-  return bandLimit(samples, lowHz, random.uniform(1, 4), random.uniform(0.36, 0.5) * RATE);
+  bandLimit(samples, lowHz, random.uniform(1, 4), random.uniform(2900, 4400));
+  return resample({ sampleRate: RATE, channels: [samples] }, robustLayout(USUAL_RANGE).sampleRate).channels[0];
 }
 
 function framePitch(f0: Float32Array): Float32Array {

@@ -1,8 +1,8 @@
-import { Stft } from '../src/dsp/stft.js';
-import type { Vectors } from '../src/kernels/vectors.js';
-import { FeatureStage, type Features } from '../src/pitch/robust/features.js';
-import { PitchGrid, robustLayout } from '../src/pitch/robust/grid.js';
-import { Views } from '../src/pitch/robust/views.js';
+import { Stft } from '../../src/dsp/stft.js';
+import type { Vectors } from '../../src/kernels/vectors.js';
+import { FeatureStage, type Features } from '../../src/pitch/robust/features.js';
+import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
+import { Views } from '../../src/pitch/robust/views.js';
 import { type Take, USUAL_RANGE } from './takes.js';
 
 /** Every range that is trained on spans as many steps as the usual one, so all share its shapes. */

@@ -1,7 +1,7 @@
-import type { Random } from '../src/dsp/random.js';
+import type { Random } from '../../src/dsp/random.js';
 
-/** Every training take has the tracker's rate, and a length that fits one transform. */
-export const RATE = 8000;
+/** Every training take has this rate, and a length that fits one transform. */
+export const RATE = 16_000;
 export const SECONDS = 8;
 export const SAMPLE_COUNT = RATE * SECONDS;
 

@@ -1,12 +1,12 @@
-import { Random } from '../src/dsp/random.js';
-import { smooth } from '../src/dsp/smooth.js';
-import { smoothingTaps } from '../src/dsp/windows.js';
-import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.js';
-import { TRAIT_COUNT } from '../src/pitch/robust/context.js';
-import type { Layers } from '../src/pitch/robust/network.js';
+import type { Layers } from '../../src/dsp/network.js';
+import { Random } from '../../src/dsp/random.js';
+import { smooth } from '../../src/dsp/smooth.js';
+import { smoothingTaps } from '../../src/dsp/windows.js';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { TRAIT_COUNT } from '../../src/pitch/robust/context.js';
+import { Learner } from '../learner.js';
+import { chance, pick } from '../sounds/draws.js';
 import { describe, USUAL_GRID, VIEW_STARTS } from './describe.js';
-import { chance, pick } from './draws.js';
-import { Learner } from './learner.js';
 import type { Take } from './takes.js';
 
 const BATCH = 64;

@@ -1,7 +1,6 @@
-import { dbToAmplitude } from '../src/dsp/decibels.js';
-import type { Random } from '../src/dsp/random.js';
-import { resample } from '../src/dsp/resampler.js';
-import { chance, logUniform, RATE, SAMPLE_COUNT, SECONDS } from './draws.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.js';
+import type { Random } from '../../src/dsp/random.js';
+import { chance, logUniform, RATE, SAMPLE_COUNT } from './draws.js';
 import { CONTROL_RATE, type Gestures } from './gestures.js';
 
 /** A dry voice with its pitch at each control step, 0 where it is unvoiced. */
@@ -10,11 +9,11 @@ export interface Voice {
   f0: Float32Array;
 }
 
-/** Pulses are made at twice the tracker's rate, so that little of them aliases. */
-const PULSE_RATE = 2 * RATE;
-const STEP = PULSE_RATE / CONTROL_RATE;
+const STEP = RATE / CONTROL_RATE;
 /** Folds that swing less than this share of their usual width count as still. */
 const VOICED_AMPLITUDE = 0.12;
+
+const UPPER_FORMANTS_HZ = [4700, 5900, 7000];
 
 class Resonator {
   private last = 0;
@@ -22,10 +21,11 @@ class Resonator {
   private feedback = 0;
   private damping = 0;
 
-  tune(hz: number, bandwidthHz: number): void {
-    const radius = Math.exp((-Math.PI * bandwidthHz) / PULSE_RATE);
-    this.feedback = 2 * radius * Math.cos((2 * Math.PI * hz) / PULSE_RATE);
+  tune(hz: number, bandwidthHz: number): this {
+    const radius = Math.exp((-Math.PI * bandwidthHz) / RATE);
+    this.feedback = 2 * radius * Math.cos((2 * Math.PI * hz) / RATE);
     this.damping = radius * radius;
+    return this;
   }
 
   /** Unit gain at 0 Hz. */
@@ -48,7 +48,7 @@ class Glottis {
   constructor(private readonly random: Random) {}
 
   flow(f0: number, openShare: number, roughness: number): number {
-    this.phase += (f0 * this.rate) / PULSE_RATE;
+    this.phase += (f0 * this.rate) / RATE;
     if (this.phase >= 1) {
       this.phase -= 1;
       this.alternation *= -1;
@@ -60,18 +60,22 @@ class Glottis {
   }
 }
 
-/** Sounds the gestures through a glottis and four formants. */
+/** Sounds the gestures through a glottis and seven formants. */
 export function speak(gestures: Gestures, random: Random): Voice {
-  const samples = new Float32Array(SECONDS * PULSE_RATE);
+  const samples = new Float32Array(SAMPLE_COUNT);
   const f0 = new Float32Array(gestures.f0.length);
   const glottis = new Glottis(random);
   const formants = [new Resonator(), new Resonator(), new Resonator(), new Resonator()];
+  const upperFormants = UPPER_FORMANTS_HZ.map((hz) =>
+    new Resonator().tune(hz * random.uniform(0.92, 1.08), logUniform(random, 400, 2000)),
+  );
   const hiss = new Resonator();
   const usualOpenShare = random.uniform(0.4, 0.85);
   const usualTiltHz = logUniform(random, 500, 6000);
   const murmur = logUniform(random, 1.2, 4);
   const leak = random.uniform(0, 0.7);
   const breathiness = dbToAmplitude(random.uniform(-42, -16));
+  const sibilance = logUniform(random, 1, 6);
   const damping = logUniform(random, 0.9, 2.4);
   let [lastFlow, tilted, muffled] = [0, 0, 0];
   for (let step = 0; step < f0.length; step++) {
@@ -79,7 +83,7 @@ export function speak(gestures: Gestures, random: Random): Voice {
     const slack = Math.max(0, 1 - voicing);
     const creak = gestures.creak[step];
     const openShare = (usualOpenShare + (1 - usualOpenShare) * slack) * (1 - 0.65 * creak);
-    const tilt = 1 - Math.exp((-2 * Math.PI * usualTiltHz * 0.2 ** (slack * (1 - creak))) / PULSE_RATE);
+    const tilt = 1 - Math.exp((-2 * Math.PI * usualTiltHz * 0.2 ** (slack * (1 - creak))) / RATE);
     formants.forEach((formant, index) => {
       formant.tune(gestures.formants[index][step], damping * (70 + 35 * index) * (1 + 1.5 * slack));
     });
@@ -88,9 +92,9 @@ export function speak(gestures: Gestures, random: Random): Voice {
     const [opening, aspiration, friction] = [
       gestures.opening[step],
       gestures.aspiration[step],
-      gestures.friction[step],
+      sibilance * gestures.friction[step],
     ];
-    const slope = ((0.1 * PULSE_RATE) / pitch) * (1 - 0.65 * creak);
+    const slope = ((0.1 * RATE) / pitch) * (1 - 0.65 * creak);
     for (let index = step * STEP; index < (step + 1) * STEP; index++) {
       const flow = glottis.flow(pitch, openShare, roughness);
       const noise = random.uniform(-1, 1);
@@ -98,6 +102,7 @@ export function speak(gestures: Gestures, random: Random): Voice {
       lastFlow = flow;
       let sound = tilted + noise * (aspiration + breathiness * voicing * (0.5 + flow));
       for (let formant = 0; formant < 4; formant++) sound = formants[formant].filter(sound);
+      for (const formant of upperFormants) sound = formant.filter(sound);
       muffled += 0.09 * (tilted - muffled);
       samples[index] =
         gain *
@@ -105,7 +110,7 @@ export function speak(gestures: Gestures, random: Random): Voice {
     }
     f0[step] = voicing > VOICED_AMPLITUDE ? pitch * glottis.rate : 0;
   }
-  return { samples: resample({ sampleRate: PULSE_RATE, channels: [samples] }, RATE).channels[0], f0 };
+  return { samples, f0 };
 }
 
 /** Sounds the gestures as a sine or a run of harmonics, like a test signal or an instrument. */

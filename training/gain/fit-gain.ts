@@ -1,0 +1,60 @@
+import type { Layers } from '../../src/dsp/network.js';
+import { Random } from '../../src/dsp/random.js';
+import { BandCues } from '../../src/enhance/tuned/band-cues.js';
+import { Bands } from '../../src/enhance/tuned/bands.js';
+import type { TunedUse } from '../../src/enhance/tuned/index.js';
+import { COEFFICIENT_COUNT, gainsFrom } from '../../src/enhance/tuned/learned-gain.js';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { Learner } from '../learner.js';
+import { pick } from '../sounds/draws.js';
+import { COMPRESSION, type Example, examplesOf, layoutFor } from './examples.js';
+import type { Mixture } from './mixtures.js';
+
+const BATCH = 32;
+const HIDDEN_UNITS = [20, 12];
+const PEAK_RATE = 0.005;
+
+/** Fits one gain network for some uses of equal frame length, by the squared error of each bin's loudness. */
+export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly TunedUse[], batchCount: number): Layers {
+  const random = new Random(1);
+  const examples = mixtures.flatMap((mixture) => examplesOf(mixture, pick(random, uses), random));
+  const layout = layoutFor(uses[0]);
+  const bands = new Bands(layout);
+  const shares = sharesOf(bands, layout.binCount);
+
+  function slopeOfLoss(v: Vectors, coefficients: Vector, example: Example): Vector {
+    const [snr, smoothedSnr, comb] = [example.snr, example.smoothedSnr, example.comb].map(v.load);
+    const gains = gainsFrom(v, bands, coefficients, { snr, smoothedSnr, comb });
+    const loudness = v.mul(v.load(example.noisy), v.exp(v.affine(v.log(gains), COMPRESSION, 0)));
+    const byLogSnr = v.mul(v.mul(v.sub(loudness, v.load(example.target)), loudness), v.affine(gains, -1, 1));
+    const rows = [snr, smoothedSnr, comb].reduce((before, cue) => v.concat(before, v.mul(byLogSnr, cue)), byLogSnr);
+    return v.matrixProduct(rows, v.load(shares), layout.binCount);
+  }
+
+  const learner = new Learner(
+    random,
+    new BandCues(layout, bands).starts,
+    [...HIDDEN_UNITS, COEFFICIENT_COUNT],
+    bands.count,
+  );
+  learner.whiten(() => pick(random, examples).inputs);
+  for (let batch = 1; batch <= batchCount; batch++) {
+    for (let index = 0; index < BATCH; index++) {
+      const example = pick(random, examples);
+      learner.accumulate(example.inputs, (v, coefficients) => slopeOfLoss(v, coefficients, example));
+    }
+    learner.step(PEAK_RATE, batch / batchCount);
+  }
+  return learner.network.layers;
+}
+
+/** A row for each bin: how much of each band's value is spread onto it. */
+function sharesOf(bands: Bands, binCount: number): Float32Array {
+  const shares = new Float32Array(binCount * bands.count);
+  for (let band = 0; band < bands.count; band++) {
+    const v = vectors();
+    const spread = bands.spread(v, v.slice(v.fill(1, 1), -band, bands.count));
+    for (let bin = 0; bin < binCount; bin++) shares[bin * bands.count + band] = v.at(spread, bin);
+  }
+  return shares;
+}

@@ -1,0 +1,18 @@
+// Fits the post-filter's gain networks on synthetic mixtures, and writes their weights into the source. It takes a few
+// minutes, and every run gives the same weights. They depend on the tracker, so fit that first.
+//
+//     npx tsx training/gain/train.ts
+import { saveWeights } from '../weights.js';
+import { fitGainNetwork } from './fit-gain.js';
+import { makeMixtures } from './mixtures.js';
+
+const MIXTURE_COUNT = 900;
+const BATCHES = 12_000;
+
+console.error(`Making ${MIXTURE_COUNT} mixtures`);
+const mixtures = makeMixtures(1, MIXTURE_COUNT);
+console.error('Fitting the offline network');
+const offline = fitGainNetwork(mixtures, ['offline'], BATCHES);
+console.error('Fitting the live network');
+const live = fitGainNetwork(mixtures, ['live', 'spatial'], BATCHES);
+saveWeights('src/enhance/tuned/weights.json', { offline, live });
