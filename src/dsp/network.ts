@@ -11,7 +11,6 @@ export class Network {
   readonly starts: Float32Array[];
   /** The rows of inputs that each layer was last given. */
   readonly activations: Vector[] = [];
-  private readonly outputCount: number;
 
   /** Input k of column i is element `inputStarts[k] + i`. The columns are a multiple of 8. */
   constructor(
@@ -24,33 +23,18 @@ export class Network {
       const unitCount = layers[layer].length / (this.starts[layer].length + 1);
       this.starts.push(new Float32Array(unitCount).map((_, unit) => unit * columnCount));
     }
-    this.outputCount = layers[layers.length - 1].length / (this.starts[layers.length - 1].length + 1);
   }
 
   /** A row for each unit of the last layer. */
   apply(v: Vectors, inputs: Vector): Vector {
     const { layers, starts, activations, columnCount } = this;
-    const last = layers.length - 1;
-    activations[0] = inputs;
-    for (let layer = 0; layer < last; layer++) {
-      activations[layer + 1] = v.rectifiedLayer(
-        activations[layer],
-        v.load(starts[layer]),
-        v.load(layers[layer]),
-        columnCount,
-      );
+    let rows = inputs;
+    for (let layer = 0; layer < layers.length; layer++) {
+      activations[layer] = rows;
+      const floor = layer < layers.length - 1 ? 0 : Number.NEGATIVE_INFINITY;
+      rows = v.layer(rows, v.load(starts[layer]), v.load(layers[layer]), columnCount, floor);
     }
-    let outputs = this.outputRow(v, 0);
-    for (let unit = 1; unit < this.outputCount; unit++) outputs = v.concat(outputs, this.outputRow(v, unit));
-    return outputs;
-  }
-
-  private outputRow(v: Vectors, unit: number): Vector {
-    const last = this.layers.length - 1;
-    const inputCount = this.starts[last].length;
-    const weights = v.strided(v.load(this.layers[last]), unit, this.outputCount, inputCount);
-    const bias = this.layers[last][inputCount * this.outputCount + unit];
-    return v.affine(v.matrixProduct(weights, this.activations[last], inputCount), 1, bias);
+    return rows;
   }
 }
 

@@ -67,17 +67,22 @@ export function splitSpectra(layout: StftLayout, spectra: Spectra): Spectra[] {
   );
 }
 
-/** Turns blocks of samples into frames of spectra. */
+/** Turns blocks of samples into frames of spectra. A `centred` frame also lies in the middle of its transform. */
 export class Stft extends Framer {
   constructor(layout: StftLayout, channelCount: number, alignment: FramerOptions['alignment'], next: Stage<Spectra>) {
     const spectra = allocateSpectra(layout, channelCount);
     const channels = splitSpectra(layout, spectra);
+    const margin = alignment === 'centred' ? (layout.fftSize - layout.window.length) / 2 : 0;
     const transform = (frame: Block) => {
       const v = vectors();
       const window = v.load(layout.window);
       for (let channel = 0; channel < channelCount; channel++) {
         const samples = v.load(frame[channel]);
-        v.store(channels[channel], v.fft(v.mul(samples, window), layout.fftSize));
+        const windowed = v.mul(samples, window);
+        v.store(
+          channels[channel],
+          v.fft(margin ? v.slice(windowed, -margin, layout.fftSize) : windowed, layout.fftSize),
+        );
         v.release(samples);
       }
       return spectra;

@@ -63,10 +63,10 @@ export interface Kernels {
   /** The product of two real row-major matrices that share the dimension `inner`. */
   matrixProduct(left: Vector, right: Vector, inner: number): Vector;
   /**
-   * A row of `count` values (a multiple of 8) for each unit u: max(0, bias[u] + Σ weight[k][u] × x[starts[k] + i]).
-   * `weights` has a row for each start and then the biases, and a multiple of 4 units.
+   * A row of `count` values (a multiple of 8) for each unit u: max(floor, bias[u] + Σ weight[k][u] × x[starts[k] + i]).
+   * `weights` has a row for each start and then the biases.
    */
-  rectifiedLayer(x: Vector, starts: Vector, weights: Vector, count: number): Vector;
+  layer(x: Vector, starts: Vector, weights: Vector, count: number, floor: number): Vector;
   /**
    * `count` outputs of a filter bank whose rows have `tapCount` taps (a multiple of 8). Output i stands at position
    * (phase + i × step) / unit: the whole part selects the first sample, and the fraction the row.

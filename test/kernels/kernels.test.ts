@@ -79,6 +79,27 @@ it('saturates rather than wraps 16-bit samples', () => {
   expect(read(v, v.fromInt16(v.loadBytes(bytes), 0, 1, 5))).toEqual([-1, -0.5, 0, 0.25, 32767 / 32768]);
 });
 
+it('keeps a running sum of any length', () => {
+  for (const length of [1, 4, 7, 257]) {
+    const x = new Random(length).noise(length);
+    const wanted = [0];
+    for (const value of x) wanted.push(wanted.at(-1) + value);
+    const v = vectors();
+    expectClose(read(v, v.runningSum(v.load(x))), wanted, 1e-4);
+  }
+});
+
+it('applies a layer of one unit without a floor', () => {
+  const v = vectors();
+  const x = Float32Array.from({ length: 9 }, (_, index) => index);
+  const out = v.layer(v.load(x), of(v, 0, 1), of(v, 1, -2, 0.5), 8, Number.NEGATIVE_INFINITY);
+  expectClose(
+    read(v, out),
+    x.slice(1).map((value) => -value - 0.5),
+    1e-6,
+  );
+});
+
 it('applies a rectified layer to rows that start anywhere', () => {
   const [x, starts, weights] = [random.noise(40), [3, 0, 17], random.noise(4 * 8)];
   const wanted = Array.from({ length: 8 * 16 }, (_, index) => {
@@ -89,5 +110,5 @@ it('applies a rectified layer to rows that start anywhere', () => {
     );
   });
   const v = vectors();
-  expectClose(read(v, v.rectifiedLayer(v.load(x), of(v, ...starts), v.load(weights), 16)), wanted, 1e-5);
+  expectClose(read(v, v.layer(v.load(x), of(v, ...starts), v.load(weights), 16, 0)), wanted, 1e-5);
 });

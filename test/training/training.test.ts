@@ -1,12 +1,18 @@
 import { expect, it } from 'vitest';
 import { applyToOne, Network } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
+import { meanOf } from '../../src/dsp/sums.js';
+import { LearnedGain } from '../../src/enhance/tuned/learned-gain.js';
+import { enhance } from '../../src/index.js';
 import { vectors } from '../../src/kernels/vectors.js';
+import { fitGainNetwork } from '../../training/gain/fit-gain.js';
+import { makeMixtures } from '../../training/gain/mixtures.js';
 import { Learner } from '../../training/learner.js';
 import { describe as describeTake, USUAL_GRID, VIEW_STARTS } from '../../training/pitch/describe.js';
 import { fitFrameNetwork } from '../../training/pitch/fit-frame.js';
 import { fitPitchNetwork } from '../../training/pitch/fit-pitch.js';
 import { makeTakes } from '../../training/pitch/takes.js';
+import { audioOf, snrDb } from '../support/signals.js';
 
 it('learns a product of two inputs, and gives the same for one column as for many', () => {
   const random = new Random(1);
@@ -31,10 +37,21 @@ it('finds most pitches of new takes after a short training, and trains alike eac
   const network = new Network(layers, VIEW_STARTS, USUAL_GRID.count);
   const hits = [];
   for (const take of takes.slice(0, 10)) {
-    describeTake(take, (v, { views }, label) => {
-      if (typeof label === 'number') hits.push(Math.abs(v.argmax(network.apply(v, views)) - label) < 4);
+    describeTake(take, (v, { inputs }, label) => {
+      if (typeof label === 'number') hits.push(Math.abs(v.argmax(network.apply(v, inputs)) - label) < 4);
     });
   }
   expect(hits.filter(Boolean).length / hits.length).toBeGreaterThan(0.6);
   expect(fitFrameNetwork(takes.slice(0, 2), layers, 10)).toEqual(fitFrameNetwork(takes.slice(0, 2), layers, 10));
+});
+
+it('brings new mixtures nearer their speech after a short training of the gain', { timeout: 60_000 }, () => {
+  const mixtures = makeMixtures(1, 30);
+  const layers = fitGainNetwork(mixtures.slice(6), ['offline'], 300);
+  const postFilter = { gainRule: (layout) => new LearnedGain(layout, layers) };
+  const gainsDb = mixtures.slice(0, 6).map(({ speech, noisy }) => {
+    const [enhanced] = enhance(audioOf([noisy]), { postFilter }).channels;
+    return snrDb(speech, enhanced) - snrDb(speech, noisy);
+  });
+  expect(meanOf(gainsDb)).toBeGreaterThan(2);
 });

@@ -2,7 +2,7 @@ import { dbToAmplitude } from '../../src/dsp/decibels.js';
 import { Random } from '../../src/dsp/random.js';
 import { addAt, colour, reverberate } from '../sounds/acoustics.js';
 import { chance, logUniform, RATE, SAMPLE_COUNT } from '../sounds/draws.js';
-import { singing, talking } from '../sounds/gestures.js';
+import { holding, singing, talking } from '../sounds/gestures.js';
 import { anyNoise, makeCrowd, steadyNoise } from '../sounds/noises.js';
 import { speak } from '../sounds/voice.js';
 
@@ -37,9 +37,9 @@ function mixture(random: Random, crowd: readonly Float32Array[]): Mixture {
 }
 
 function voice(random: Random): Float32Array {
-  const gestures = chance(random, 0.92)
-    ? talking(random, logUniform(random, 80, 300))
-    : singing(random, logUniform(random, 80, 500));
+  const kind = random.uniform();
+  const perform = kind < 0.88 ? talking : kind < 0.94 ? singing : holding;
+  const gestures = perform(random, logUniform(random, 75, perform === talking ? 300 : 500));
   const samples = colour(random, speak(gestures, random).samples, random.uniform(-2, 3), random.uniform(0, 4));
   return chance(random, 0.8) ? reverberate(random, samples, random.uniform(-25, -5)) : samples;
 }

@@ -1,7 +1,8 @@
-import { Stft } from '../../src/dsp/stft.js';
-import type { Vectors } from '../../src/kernels/vectors.js';
-import { FeatureStage, type Features } from '../../src/pitch/robust/features.js';
-import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
+import { sink } from '../../src/dsp/stage.js';
+import { type Spectra, Stft } from '../../src/dsp/stft.js';
+import { type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { Features, OFFLINE_LEAD } from '../../src/pitch/robust/features.js';
+import { keyLayout, PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
 import { Views } from '../../src/pitch/robust/views.js';
 import { type Take, USUAL_RANGE } from './takes.js';
 
@@ -12,18 +13,30 @@ export const VIEW_STARTS = new Views(robustLayout(USUAL_RANGE), USUAL_GRID).star
 /** A frame's true pitch as a step of the grid. Nothing is asked of a frame whose pitch lies outside the range. */
 export type Label = number | 'unvoiced' | 'outside';
 
-/** Calls `visit` with each frame of a take, as the tracker would see it. */
-export function describe(take: Take, visit: (v: Vectors, features: Features, label: Label) => void): void {
+/** Calls `visit` with each key frame of a take as the tracker would see it, its label, and that of the frame before. */
+export function describe(
+  take: Take,
+  visit: (v: Vectors, features: Features, label: Label, between: Label) => void,
+): void {
   const layout = robustLayout(take.range);
   const grid = new PitchGrid(take.range);
-  const labelOf = (f0: number) =>
+  const labelOf = (f0 = 0) =>
     f0 === 0 ? 'unvoiced' : f0 < take.range.fmin || f0 > take.range.fmax ? 'outside' : grid.stepOf(f0);
-  let frame = 0;
-  const stage = new FeatureStage(layout, grid, take.live, (v, features) => {
-    visit(v, features, labelOf(take.f0[frame++]));
-    return false;
-  });
-  const stft = new Stft(layout, 1, 'centred', stage);
+  const keyFrames: Spectra[] = [];
+  const stft = new Stft(
+    keyLayout(layout),
+    1,
+    'centred',
+    sink((spectrum) => keyFrames.push(spectrum.slice())),
+  );
   stft.push([take.samples]);
   stft.flush();
+  const features = new Features(layout, grid);
+  for (let heard = 0, key = take.live ? 0 : -OFFLINE_LEAD; key < keyFrames.length; heard++, key++) {
+    const v = vectors();
+    if (heard < keyFrames.length) features.hear(v, v.load(keyFrames[heard]));
+    if (key < 0) continue;
+    features.describe(v, v.load(keyFrames[key]));
+    visit(v, features, labelOf(take.f0[2 * key]), labelOf(take.f0[2 * key - 1]));
+  }
 }

@@ -12,8 +12,8 @@ const BATCH = 256;
 const HIDDEN_UNITS = [16, 16];
 const PEAK_RATE = 0.005;
 /** Steps of the grid from one frame to the next, beyond which the pitch is agile or has leapt. */
-const AGILE_STEPS = 1;
-const LEAP_STEPS = 4;
+const AGILE_STEPS = 1.6;
+const LEAP_STEPS = 7;
 
 interface Example {
   inputs: Float32Array;
@@ -61,13 +61,14 @@ function examplesOf(take: Take, pitchNetwork: Network): Example[] {
   const context = new Context(pitchNetwork, USUAL_GRID.usedCount);
   const examples: Example[] = [];
   let last: Label = 'unvoiced';
-  describe(take, (v, features, label) => {
+  describe(take, (v, features, label, between) => {
     context.add(v, features);
     const answers = [label === 'outside' ? undefined : Number(label !== 'unvoiced')];
     if (typeof label === 'number' && typeof last === 'number') {
       const steps = Math.abs(label - last);
       answers.push(Number(steps > AGILE_STEPS), Number(steps > LEAP_STEPS));
     }
+    if ((label === 'unvoiced') !== (last === 'unvoiced')) answers[3] = Number(between !== 'unvoiced');
     examples.push({ inputs: context.inputs.slice(), answers });
     last = label;
   });

@@ -10,7 +10,6 @@ import { describe, USUAL_GRID, VIEW_STARTS } from './describe.js';
 import type { Take } from './takes.js';
 
 const BATCH = 64;
-const FIRST_LAYER_UNITS = 12;
 const PEAK_RATE = 0.006;
 /** How much telling voiced from unvoiced counts beside finding the pitch. */
 const VOICING_WEIGHT = 0.5;
@@ -24,13 +23,13 @@ export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Lay
   for (const take of takes) {
     describe(take, (v, features, label) => {
       // Neighbouring frames are much alike, so few are kept.
-      if (label === 'outside' || !chance(random, label === 'unvoiced' ? 0.09 : 0.25)) return;
-      const views = new Float32Array(v.length(features.views));
-      v.store(views, features.views);
+      if (label === 'outside' || !chance(random, label === 'unvoiced' ? 0.18 : 0.5)) return;
+      const views = new Float32Array(v.length(features.inputs));
+      v.store(views, features.inputs);
       examples.push({ views, label });
     });
   }
-  const learner = new Learner(random, VIEW_STARTS, [FIRST_LAYER_UNITS, TRAIT_COUNT, 1], USUAL_GRID.count);
+  const learner = new Learner(random, VIEW_STARTS, [TRAIT_COUNT, 1], USUAL_GRID.count);
   learner.whiten(() => pick(random, examples).views);
   const logPrior = logPriorOf(examples.map(({ label }) => label));
   for (let batch = 1; batch <= batchCount; batch++) {

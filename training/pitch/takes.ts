@@ -6,7 +6,7 @@ import { robustLayout } from '../../src/pitch/robust/grid.js';
 import { PITCH_HOP_SECONDS, type PitchRange } from '../../src/pitch/track.js';
 import { addAt, bandLimit, colour, modulate, reverberate, rms } from '../sounds/acoustics.js';
 import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from '../sounds/draws.js';
-import { CONTROL_RATE, singing, talking } from '../sounds/gestures.js';
+import { CONTROL_RATE, holding, singing, talking } from '../sounds/gestures.js';
 import { anyNoise, clatter, hum, makeCrowd, restlessNoise, rumble, steadyNoise } from '../sounds/noises.js';
 import { play, speak, type Voice } from '../sounds/voice.js';
 
@@ -25,6 +25,14 @@ const OTHER_RANGES = [
   { fmin: 120, fmax: 1200 },
   { fmin: 200, fmax: 2000 },
 ];
+/** Each kind of take with the draw that it lies below, and its chance of another range than the usual one. */
+const KINDS = [
+  { make: scene, below: 0.85, otherRanges: 0.1 },
+  { make: noVoice, below: 0.91, otherRanges: 0 },
+  { make: heldSound, below: 0.98, otherRanges: 0.3 },
+  { make: humThatStays, below: 1, otherRanges: 0.1 },
+];
+const TALK_SECONDS = 3;
 /** A frame's pitch is the mean over this many control steps to each side. */
 const LABEL_REACH = 10;
 
@@ -36,17 +44,14 @@ export function makeTakes(seed: number, count: number): Take[] {
 }
 
 function take(random: Random, crowd: readonly Float32Array[]): Take {
-  const range = chance(random, 0.9) ? USUAL_RANGE : pick(random, OTHER_RANGES);
-  const live = chance(random, 0.35);
-  if (chance(random, 0.06)) {
-    const samples = pick(random, [lowHum, steadyNoise, rumble, restlessNoise, clatter])(random);
-    return {
-      samples: record(random, samples),
-      f0: new Float32Array(SECONDS / PITCH_HOP_SECONDS),
-      range: USUAL_RANGE,
-      live,
-    };
-  }
+  const draw = random.uniform();
+  const { make, otherRanges } = KINDS.find(({ below }) => draw < below) ?? KINDS[0];
+  const range = chance(random, otherRanges) ? pick(random, OTHER_RANGES) : USUAL_RANGE;
+  const { samples, f0 } = make(random, range, crowd);
+  return { samples: record(random, samples), f0: framePitch(f0), range, live: chance(random, 0.35) };
+}
+
+function scene(random: Random, range: PitchRange, crowd: readonly Float32Array[]): Voice {
   const { samples, f0 } = voice(random, range);
   colour(random, samples, random.uniform(-2, 3), random.uniform(0, 4));
   if (chance(random, 0.2)) modulate(random, samples, 5, 2);
@@ -54,18 +59,46 @@ function take(random: Random, crowd: readonly Float32Array[]): Take {
   const level = rms(samples);
   addAt(samples, steadyNoise(random), level * dbToAmplitude(random.uniform(-60, -25)));
   if (chance(random, 0.75)) addNoise(random, samples, level, crowd);
-  if (chance(random, 0.15)) {
-    const baseHz = pick(random, [50, 60, 100, 120, logUniform(random, 40, 900)]);
-    addAt(samples, hum(random, baseHz, logUniform(random, 1, 16)), level * dbToAmplitude(random.uniform(-35, -3)));
-  }
-  return { samples: record(random, samples), f0: framePitch(f0), range, live };
+  if (chance(random, 0.12)) addAt(samples, anyHum(random), level * dbToAmplitude(random.uniform(-35, -3)));
+  return { samples, f0 };
 }
 
-function voice(random: Random, { fmin, fmax }: PitchRange): Voice {
+function noVoice(random: Random): Voice {
+  const samples = pick(random, [lowHum, steadyNoise, rumble, restlessNoise, clatter])(random);
+  return { samples, f0: new Float32Array(SECONDS * CONTROL_RATE) };
+}
+
+/** A vowel or a tone that never pauses, in a quiet room. The ends of the range are the hardest. */
+function heldSound(random: Random, { fmin, fmax }: PitchRange): Voice {
+  const place = chance(random, 0.75) ? random.uniform() ** 2.5 : 1 - random.uniform() ** 2;
+  const gestures = holding(random, fmin * (fmax / fmin) ** place);
+  const held = chance(random, 0.3) ? speak(gestures, random) : play(gestures, random);
+  addAt(held.samples, steadyNoise(random), rms(held.samples) * dbToAmplitude(random.uniform(-60, -15)));
+  return held;
+}
+
+/** Speech over a hum, and then the hum alone, which by now is known for background. */
+function humThatStays(random: Random, range: PitchRange): Voice {
+  const { samples, f0 } = speak(talking(random, usualPitch(random, range)), random);
+  const level = rms(samples);
+  samples.fill(0, TALK_SECONDS * RATE);
+  addAt(samples, anyHum(random), level * dbToAmplitude(random.uniform(-14, -2)));
+  addAt(samples, steadyNoise(random), level * dbToAmplitude(random.uniform(-60, -25)));
+  return { samples, f0: f0.fill(0, TALK_SECONDS * CONTROL_RATE) };
+}
+
+const usualPitch = (random: Random, { fmin, fmax }: PitchRange) => logUniform(random, 1.2 * fmin, 0.6 * fmax);
+
+function anyHum(random: Random): Float32Array {
+  const baseHz = chance(random, 0.5) ? pick(random, [50, 60, 100, 120]) : logUniform(random, 40, 900);
+  return hum(random, baseHz, logUniform(random, 1, 16));
+}
+
+function voice(random: Random, range: PitchRange): Voice {
   const kind = random.uniform();
-  if (kind < 0.84) return speak(talking(random, logUniform(random, 1.2 * fmin, 0.6 * fmax)), random);
-  const gestures = singing(random, logUniform(random, 1.1 * fmin, fmax));
-  return kind < 0.92 ? speak(gestures, random) : play(gestures, random);
+  if (kind < 0.88) return speak(talking(random, usualPitch(random, range)), random);
+  const gestures = singing(random, logUniform(random, 1.1 * range.fmin, range.fmax));
+  return kind < 0.94 ? speak(gestures, random) : play(gestures, random);
 }
 
 function addNoise(random: Random, samples: Float32Array, level: number, crowd: readonly Float32Array[]): void {

@@ -184,6 +184,11 @@ export function singing(random: Random, usualHz: number): Gestures {
   );
 }
 
+/** One steady sound from start to end. */
+export function holding(random: Random, hz: number): Gestures {
+  return perform(random, [{ seconds: SECONDS, voicing: 1 }], logUniform(random, 0.0001, 0.005), () => hz);
+}
+
 const duration = (sounds: Sound[]) => sounds.reduce((sum, sound) => sum + sound.seconds, 0);
 
 /** Moves from each sound's targets to the next, as quickly as each organ can. */

@@ -1,4 +1,4 @@
-import { allocate, bytes, LANE, length } from './arena';
+import { allocate, bytes, LANE, length, setLength } from './arena';
 import { sumLanes } from './lanes';
 
 /** out[i] = Σ weights[k] × x[i + k × step], sixteen outputs at a time so that each weight is loaded seldom. */
@@ -81,13 +81,13 @@ function addProduct(total: v128, factor: v128, x: v128): v128 {
   return f32x4.add(total, f32x4.mul(factor, x));
 }
 
-function storeRectified(to: usize, front: v128, back: v128): void {
-  v128.store(to, f32x4.pmax(front, f32x4.splat(0)));
-  v128.store(to, f32x4.pmax(back, f32x4.splat(0)), 16);
+function storeAbove(floor: v128, to: usize, front: v128, back: v128): void {
+  v128.store(to, f32x4.pmax(front, floor));
+  v128.store(to, f32x4.pmax(back, floor), 16);
 }
 
-/** Four units and eight columns at a time, which fills the registers. */
-export function rectifiedLayer(x: usize, starts: usize, weights: usize, count: i32): usize {
+/** Four units and eight columns at a time, which fills the registers. Units past the last are worked out and dropped. */
+export function layer(x: usize, starts: usize, weights: usize, count: i32, floor: f32): usize {
   const inputCount = length(starts);
   const unitCount = length(weights) / (inputCount + 1);
   const sources = allocate(inputCount);
@@ -96,7 +96,8 @@ export function rectifiedLayer(x: usize, starts: usize, weights: usize, count: i
     const offsets = i32x4.shl(i32x4.trunc_sat_f32x4_s(v128.load(starts + at)), 2);
     v128.store(sources + at, i32x4.add(offsets, i32x4.splat(<i32>x)));
   }
-  const out = allocate(unitCount * count);
+  const out = allocate(((unitCount + 3) & ~3) * count);
+  setLength(out, unitCount * count);
   const row = bytes(count);
   const step = bytes(unitCount);
   for (let unit = 0; unit < unitCount; unit += 4) {
@@ -132,10 +133,10 @@ export function rectifiedLayer(x: usize, starts: usize, weights: usize, count: i
         weight += step;
       } while (source < sourcesEnd);
       const to = out + bytes(unit * count) + at;
-      inline.always(storeRectified(to, frontA, backA));
-      inline.always(storeRectified(to + row, frontB, backB));
-      inline.always(storeRectified(to + 2 * row, frontC, backC));
-      inline.always(storeRectified(to + 3 * row, frontD, backD));
+      inline.always(storeAbove(f32x4.splat(floor), to, frontA, backA));
+      inline.always(storeAbove(f32x4.splat(floor), to + row, frontB, backB));
+      inline.always(storeAbove(f32x4.splat(floor), to + 2 * row, frontC, backC));
+      inline.always(storeAbove(f32x4.splat(floor), to + 3 * row, frontD, backD));
     }
   }
   return out;

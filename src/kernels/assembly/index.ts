@@ -18,7 +18,7 @@ export {
   sub,
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
-export { convolve, matrixProduct, polyphase, rectifiedLayer } from './filters';
+export { convolve, layer, matrixProduct, polyphase } from './filters';
 export { columns, concat, extend, gatherRows, interpolate, place, slice } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
 export { argmax, dot, maximum, runningSum, sum } from './reductions';

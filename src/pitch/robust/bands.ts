@@ -7,7 +7,7 @@ import { TOP_HZ } from './grid.js';
 const EDGES_HZ = [60, 350, 900, 2000, TOP_HZ];
 export const BAND_COUNT = EDGES_HZ.length - 1;
 
-/** How loud the middle of a frame is in a few broad bands. */
+/** How loud a frame is in a few broad bands. */
 export class BandLevels {
   /** For each band the log of its power against the noise, then for each against the talker's level. */
   readonly levels = new Float32Array(2 * BAND_COUNT);
@@ -20,14 +20,14 @@ export class BandLevels {
   private speechLevel = 0;
 
   constructor({ binHz }: StftLayout) {
-    this.edges = EDGES_HZ.map((hz) => Math.floor(hz / (2 * binHz)));
+    this.edges = EDGES_HZ.map((hz) => Math.floor(hz / binHz));
   }
 
   setBackground(v: Vectors, background: Background): void {
     const noise = v.load(background.noise.power);
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const power = v.sum(v.slice(noise, 2 * this.edges[band], 2 * (this.edges[band + 1] - this.edges[band])));
+      const power = v.sum(v.slice(noise, this.edges[band], this.edges[band + 1] - this.edges[band]));
       this.noise[band] = power + 3e-5 * background.speechLevel;
       total += power;
     }
@@ -35,15 +35,14 @@ export class BandLevels {
     this.headroomDb = powerToDb(this.speechLevel / total);
   }
 
-  /** `briefPower` has bins twice as wide as the layout's. */
-  measure(v: Vectors, briefPower: Vector): void {
+  measure(v: Vectors, power: Vector): void {
     const { edges, levels, speechLevel } = this;
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const power = 2 * v.sum(v.slice(briefPower, edges[band], edges[band + 1] - edges[band]));
-      levels[band] = 0.1 + power / this.noise[band];
-      levels[BAND_COUNT + band] = 1e-5 + power / speechLevel;
-      total += power;
+      const inBand = v.sum(v.slice(power, edges[band], edges[band + 1] - edges[band]));
+      levels[band] = 0.1 + inBand / this.noise[band];
+      levels[BAND_COUNT + band] = 1e-5 + inBand / speechLevel;
+      total += inBand;
     }
     v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
     this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);

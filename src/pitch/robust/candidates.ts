@@ -1,5 +1,6 @@
+import { allocateChannels } from '../../dsp/audio.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
-import { CANDIDATE_COUNT, type PitchFrame } from '../track.js';
+import { CANDIDATE_COUNT } from '../track.js';
 import { type PitchGrid, STEPS_PER_OCTAVE } from './grid.js';
 
 /** Steps to each side that lie within 10 % of a pitch. */
@@ -11,10 +12,33 @@ const LEAST_SHARE = 1e-3;
 /** The path is too sure of itself, since its frames overlap. With the root of its odds, it is right as often as it says. */
 const temper = Math.sqrt;
 
+/** The same for the chance that a frame is voiced. */
+export const temperedVoicing = (voicing: number) => temper(voicing) / (temper(voicing) + temper(1 - voicing));
+
+/** A frame's likeliest pitches, before they are refined. */
+export interface Reading {
+  readonly candidates: Float32Array;
+  readonly strengths: Float32Array;
+  /** The chance that the frame is voiced. */
+  voicing: number;
+  /** Of the first candidate, as a squared share of it. */
+  variance: number;
+}
+
+export function allocateReading(): Reading {
+  const [candidates, strengths] = allocateChannels(2, CANDIDATE_COUNT);
+  return { candidates, strengths, voicing: 0.5, variance: 0.5 };
+}
+
+/** Digital silence has no pitch to guess. */
+export function clearReading(reading: Reading): void {
+  reading.candidates.fill(0);
+  reading.strengths.fill(0);
+  reading.voicing = 0;
+}
+
 /** Reads a frame's pitches off the probabilities of the grid's steps. */
 export class CandidatePicker {
-  /** The variance of the first candidate, as a squared share of it. */
-  variance = 0;
   private readonly remaining: Float32Array;
   private readonly taper = new Float32Array(TAPER);
 
@@ -23,7 +47,9 @@ export class CandidatePicker {
   }
 
   /** `weights` are in proportion to each step's probability, and the frame is voiced with probability `voicing`. */
-  pick(v: Vectors, weights: Vector, voicing: number, { candidates, strengths }: PitchFrame): void {
+  pick(v: Vectors, weights: Vector, voicing: number, reading: Reading): void {
+    const { candidates, strengths } = reading;
+    reading.voicing = voicing;
     const { remaining } = this;
     const taper = v.load(this.taper);
     const padded = v.slice(v.affine(weights, 1 / v.sum(weights), 0), -REACH, remaining.length);
@@ -43,13 +69,13 @@ export class CandidatePicker {
         moment += weight * offset;
         square += weight * offset * offset;
       }
-      if (count === 0) this.variance = (square / mass - (moment / mass) ** 2) * (Math.LN2 / STEPS_PER_OCTAVE) ** 2;
+      if (count === 0) reading.variance = (square / mass - (moment / mass) ** 2) * (Math.LN2 / STEPS_PER_OCTAVE) ** 2;
       candidates[count] = this.grid.limit(this.grid.hzAt(peak + moment / mass));
       strengths[count] = temper(mass);
       temperedSum += strengths[count];
       left -= mass;
     }
-    const scale = temper(voicing) / (temper(voicing) + temper(1 - voicing)) / (temperedSum + temper(Math.max(left, 0)));
+    const scale = temperedVoicing(voicing) / (temperedSum + temper(Math.max(left, 0)));
     for (let rank = 0; rank < CANDIDATE_COUNT; rank++) {
       if (rank < count) strengths[rank] *= scale;
       else candidates[rank] = strengths[rank] = 0;

@@ -4,9 +4,9 @@ import { BAND_COUNT } from './bands.js';
 import type { Features } from './features.js';
 
 /** The units of the pitch network's last rectified layer. */
-export const TRAIT_COUNT = 8;
+export const TRAIT_COUNT = 12;
 const SUMMARY_LENGTH = 2 * BAND_COUNT + 4;
-const SUMMARY_COUNT = 7;
+const SUMMARY_COUNT = 4;
 
 /** The frame network's input: how loud each band has lately been, and how clear, sharp and steady the pitch. */
 export class Context {
@@ -22,7 +22,7 @@ export class Context {
   ) {}
 
   /** Runs the pitch network on the next frame, and returns each pitch's score less the highest. */
-  add(v: Vectors, { views, bands }: Features): Vector {
+  add(v: Vectors, { inputs: views, bands }: Features): Vector {
     const { inputs, network } = this;
     const logOdds = v.slice(network.apply(v, views), 0, this.pitchCount);
     const peak = v.argmax(logOdds);
@@ -36,7 +36,7 @@ export class Context {
     inputs[start] = Math.asinh(0.3 * (highest + Math.log(total)));
     inputs[start + 1] = (2 * v.sum(v.slice(odds, peak - 2, 5))) / total - 1;
     inputs[start + 2] = 2 / total - 0.5;
-    inputs[start + 3] = Math.min(Math.abs(peak - this.lastPeak), 6) / 4 - 0.75;
+    inputs[start + 3] = Math.min(Math.abs(peak - this.lastPeak), 9) / 6 - 0.75;
     inputs.set(bands.levels, start + 4);
     v.store(
       this.traits,
@@ -49,7 +49,7 @@ export class Context {
   }
 
   /** Moves on by a frame like the last. */
-  repeat(): void {
+  private repeat(): void {
     this.inputs.copyWithin(0, SUMMARY_LENGTH, SUMMARY_COUNT * SUMMARY_LENGTH);
   }
 

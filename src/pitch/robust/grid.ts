@@ -1,5 +1,4 @@
 import { type StftLayout, stftLayout } from '../../dsp/stft.js';
-import { makeWindow } from '../../dsp/windows.js';
 import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
 
 /** With 31 steps an octave, the first dozen harmonics all lie within a quarter of a step of the grid. */
@@ -15,6 +14,11 @@ const MIN_PERIODS_PER_WINDOW = 2.8;
 export function robustLayout({ fmin }: PitchRange): StftLayout {
   const frameSeconds = Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
   return stftLayout({ sampleRate: 8000, frameSeconds, hopSeconds: PITCH_HOP_SECONDS, window: 'hann' });
+}
+
+/** Frames overlap so much that the networks and the path take only every second one: the key frames. */
+export function keyLayout(layout: StftLayout): StftLayout {
+  return { ...layout, hop: 2 * layout.hop, hopSeconds: 2 * layout.hopSeconds };
 }
 
 /** The candidate pitches, evenly spaced in octaves from `fmin` up. */
@@ -41,12 +45,6 @@ export class PitchGrid {
   stepOf(hz: number): number {
     return stepsIn(hz / this.range.fmin);
   }
-}
-
-/** What turns the middle of a frame under `window` into a frame under a Hann window of the given length. */
-export function narrowing(window: Float32Array, length: number): Float32Array {
-  const margin = (window.length - length) / 2;
-  return makeWindow('hann', length).map((value, index) => value && value / window[margin + index]);
 }
 
 /** The steps of the grid in a ratio of frequencies. */

@@ -3,10 +3,18 @@ import { toUnitSum } from '../../dsp/sums.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { Evidence } from './evidence.js';
 
-/** The chance in each frame that voicing begins or ends. */
-const SWITCHING = 0.1;
-/** The chance in each unvoiced frame that the last pitch no longer matters. */
+/** The chance in each key frame that voicing begins or ends. */
+const SWITCHING = 0.3;
+/** The chance in each unvoiced key frame that the last pitch no longer matters. */
 const FORGETTING = 1e-4;
+
+/** In steps of the grid: how far the pitch may move from one key frame to the next, and how far it usually does. */
+const GLIDE_REACH = 8;
+const SLOW_GLIDE = 1;
+const FAST_GLIDE = 5;
+/** The same while the voice rests. */
+const DRIFT_REACH = 4;
+const DRIFT = 2.8;
 
 /** A pass's weights at one frame. */
 export interface SavedPass {
@@ -26,7 +34,11 @@ export class PathPass {
   private slowGlide = 0 as Vector;
   private fastGlide = 0 as Vector;
   private drift = 0 as Vector;
-  private readonly taps = { slowGlide: spread(7, 0.7), fastGlide: spread(7, 2.8), drift: spread(3, 1.3) };
+  private readonly taps = {
+    slowGlide: spread(GLIDE_REACH, SLOW_GLIDE),
+    fastGlide: spread(GLIDE_REACH, FAST_GLIDE),
+    drift: spread(DRIFT_REACH, DRIFT),
+  };
 
   constructor(private readonly pitchCount: number) {}
 

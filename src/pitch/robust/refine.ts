@@ -1,19 +1,20 @@
 import { parabolicOffset } from '../../dsp/parabola.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { TINY, type Vectors } from '../../kernels/vectors.js';
-import { narrowing, TOP_HZ } from './grid.js';
+import type { Spectra, StftLayout } from '../../dsp/stft.js';
+import { TINY, vectors } from '../../kernels/vectors.js';
+import { TOP_HZ } from './grid.js';
+import { Narrowing } from './narrowing.js';
 
 const PERIODS_PER_WINDOW = 4;
 const SHORTEST_WINDOW_SECONDS = 0.04;
 const LENGTH_STEP = 16;
-const HARMONIC_COUNT = 8;
+const HARMONIC_COUNT = 6;
 /** A harmonic this far under the strongest is half hidden by leakage and jitter. */
 const MASKING_SHARE = 0.003;
 /** Variances as squared shares of the pitch: of even the clearest harmonic, and of even the surest path. */
 const LEAST_HARMONIC_VARIANCE = 0.01 ** 2;
 const LEAST_PATH_VARIANCE = 0.01 ** 2;
 /** The share of the path's variance that is believed, and the squared deviations at which a peak counts half. */
-const PATH_VARIANCE_WEIGHT = 0.7;
+const PATH_VARIANCE_WEIGHT = 0.5;
 const OUTLIER_SURPRISE = 10;
 
 /** Harmonics that give the same pitch in two frames running, within this share, need no help from the path. */
@@ -22,7 +23,7 @@ const STEADY_SHARE = 0.004;
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
   /** By length in steps, made when first needed. */
-  private readonly windows: Float32Array[] = [];
+  private readonly windows: Narrowing[] = [];
   private readonly power: Float32Array;
   private lastHarmonicBins = 0;
 
@@ -38,13 +39,13 @@ export class Refiner {
    * Corrects `hz`, whose `variance` is a squared share of it, by one harmonic after another, each as far as it is clear.
    * The low ones lead the way to the high ones, which are more exact.
    */
-  refine(v: Vectors, samples: Float32Array, hz: number, variance: number): number {
+  refine(spectrum: Spectra, hz: number, variance: number): number {
     const { power, noise, layout } = this;
     const window = this.windowFor(hz);
-    const middle = v.slice(v.load(samples), (layout.window.length - window.length) / 2, window.length);
-    const spectrum = v.power(v.fft(v.mul(middle, v.load(window)), layout.fftSize), layout.fftSize);
-    v.store(power, spectrum);
-    const masking = MASKING_SHARE * v.maximum(spectrum) + TINY;
+    const v = vectors();
+    const narrowed = window.power(v, v.load(spectrum));
+    v.store(power, narrowed);
+    const masking = MASKING_SHARE * v.maximum(narrowed) + TINY;
     const resolution = layout.fftSize / window.length;
     const pathBins = hz / layout.binHz;
     const pathWeight = 1 / (PATH_VARIANCE_WEIGHT * (variance + LEAST_PATH_VARIANCE));
@@ -54,7 +55,7 @@ export class Refiner {
       const bin = peakNear(power, Math.round(harmonic * bins), Math.round(resolution));
       if (bin < 0) continue;
       const estimate = (bin + peakOffset(power, bin)) / harmonic;
-      const noiseShare = (noise[bin] / resolution + masking) / power[bin];
+      const noiseShare = (noise[bin] + masking) / power[bin];
       const harmonicVariance = noiseShare * (resolution / bin) ** 2 + LEAST_HARMONIC_VARIANCE;
       const surprise = (estimate / bins - 1) ** 2 / (harmonicVariance + 1 / weightSum);
       const weight = 1 / (harmonicVariance * (1 + surprise / OUTLIER_SURPRISE));
@@ -72,11 +73,11 @@ export class Refiner {
     this.lastHarmonicBins = 0;
   }
 
-  private windowFor(hz: number): Float32Array {
+  private windowFor(hz: number): Narrowing {
     const { window, sampleRate } = this.layout;
     const wanted = sampleRate * Math.max(SHORTEST_WINDOW_SECONDS, PERIODS_PER_WINDOW / hz);
     const steps = Math.floor(Math.min(wanted, window.length) / LENGTH_STEP);
-    this.windows[steps] ??= narrowing(window, steps * LENGTH_STEP);
+    this.windows[steps] ??= new Narrowing(this.layout, steps * LENGTH_STEP);
     return this.windows[steps];
   }
 }

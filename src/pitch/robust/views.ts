@@ -1,4 +1,3 @@
-import { allocateChannels } from '../../dsp/audio.js';
 import { smooth } from '../../dsp/smooth.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { smoothingTaps } from '../../dsp/windows.js';
@@ -10,14 +9,10 @@ import { type PitchGrid, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js
 const MULTIPLES = {
   /** The spectrum against the noise. */
   clear: [0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5, 10, 10.5, 11, 11.5, 12],
-  /** Against the talker's level, which sets the talker apart from voices in the background. */
-  loud: [0.5, 0.88, 1, 1.14, 1.5, 2, 2.5, 3, 4, 5],
-  /** The same a little earlier, which sets a voice apart from its echo. */
-  earlier: [1, 2, 3, 4],
-  /** The middle of the frame alone against the noise, for onsets and glides. */
-  brief: [0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5],
+  /** The same a key frame earlier, which sets a voice apart from its echo, and adds up a faint one. */
+  earlier: [1, 2, 3, 4, 5],
   /** How far a loud harmonic would rise above the noise, which tells a hidden one from a missing one. */
-  audible: [1, 2, 4],
+  audible: [1, 2, 3, 4, 6],
   /** The frequency itself, in octaves. */
   height: [1],
   /** The frame's level, the same all along. */
@@ -28,9 +23,9 @@ const NAMES = Object.keys(MULTIPLES) as ViewName[];
 
 const LOWEST_STEP = Math.round(stepsIn(0.5));
 const HIGHEST_STEP = Math.round(stepsIn(12));
-const EARLIER_FRAMES = 3;
-/** The share of the speech level that makes a bin loud. */
-const LOUD_SHARE = 3e-3;
+/** The share of the speech level in a loud harmonic's bin. */
+const LOUD_SHARE = 9e-3;
+const BROAD_REACH_HZ = 110;
 
 const WIDENING_HZ = 1000;
 const WIDENING_REACH_HZ = 24;
@@ -39,24 +34,25 @@ const WIDENING_REACH_HZ = 24;
 export class Views {
   /** Where each input of the lowest candidate lies; those of the next candidate follow them. */
   readonly starts: Float32Array;
-  /** All views end to end, with only those filled in that change slowly. */
+  /** All views end to end, with those filled in that are known before the frame. */
   private readonly blank: Float32Array;
+  private readonly earlier: Float32Array;
+  private readonly audible: Float32Array;
   private readonly viewLength: number;
   private readonly offsets: Record<ViewName, number>;
   /** The bin at each step of the axis. */
   private readonly axis: Float32Array;
-  private readonly clearGains: Float32Array;
-  private readonly loudGains: Float32Array;
-  private readonly earlier: Float32Array[];
+  private readonly inverseNoise: Float32Array;
+  private readonly broadTaps: Float32Array;
   private readonly widening?: { fromBin: number; taps: Float32Array };
-  private frameCount = 0;
 
   constructor({ window, sampleRate, binHz }: StftLayout, grid: PitchGrid) {
     const viewLength = grid.count + HIGHEST_STEP - LOWEST_STEP;
     this.viewLength = viewLength;
     const axisLength = Math.min(viewLength, Math.floor(grid.stepOf(TOP_HZ)) - LOWEST_STEP);
     this.axis = new Float32Array(axisLength).map((_, index) => grid.hzAt(index + LOWEST_STEP) / binHz);
-    [this.clearGains, this.loudGains, ...this.earlier] = allocateChannels(2 + EARLIER_FRAMES, axisLength);
+    this.inverseNoise = new Float32Array(axisLength);
+    this.broadTaps = smoothingTaps(Math.round(BROAD_REACH_HZ / binHz));
     this.offsets = Object.fromEntries(NAMES.map((name, view) => [name, view * viewLength])) as typeof this.offsets;
     this.starts = Float32Array.from(
       NAMES.flatMap((name) =>
@@ -75,39 +71,32 @@ export class Views {
       this.axis.map((bin) => Math.min(1.5, Math.log2((bin * binHz * stretch) / 180))),
       this.offsets.height,
     );
+    const viewOf = (name: ViewName) => this.blank.subarray(this.offsets[name], this.offsets[name] + axisLength);
+    this.earlier = viewOf('earlier');
+    this.audible = viewOf('audible');
   }
 
   setBackground(v: Vectors, { inverseNoise, speechLevel }: Background): void {
-    const clearGains = v.interpolate(v.load(inverseNoise), v.load(this.axis));
-    v.store(this.clearGains, clearGains);
-    v.store(this.loudGains, v.div(clearGains, v.affine(clearGains, LOUD_SHARE * speechLevel, 4)));
-    const blank = v.load(this.blank);
-    v.place(blank, this.offsets.audible, v.log(v.affine(clearGains, 3 * LOUD_SHARE * speechLevel, 1)));
-    v.store(this.blank, blank);
-  }
-
-  /** `briefPower` has bins twice as wide as `power`. */
-  describe(v: Vectors, power: Vector, briefPower: Vector, level: number): Vector {
-    const { offsets } = this;
     const axis = v.load(this.axis);
-    const clearGains = v.load(this.clearGains);
-    const alongAxis = v.interpolate(this.widening ? this.widenPeaks(v, power, this.widening) : power, axis);
-    const loud = compress(v, alongAxis, v.load(this.loudGains));
-    const earlier = this.earlier[this.frameCount++ % EARLIER_FRAMES];
-    const views = v.load(this.blank);
-    v.place(views, offsets.clear, compress(v, alongAxis, clearGains));
-    v.place(views, offsets.loud, loud);
-    v.loadInto(views, offsets.earlier, earlier);
-    v.place(views, offsets.brief, compress(v, v.interpolate(briefPower, v.affine(axis, 0.5, 0)), clearGains));
-    v.place(views, offsets.level, v.fill(this.viewLength, level));
-    v.store(earlier, loud);
-    return views;
+    const inverse = v.load(inverseNoise);
+    v.store(this.inverseNoise, v.interpolate(inverse, axis));
+    // Without its tones, or the noise would itself look like a voice.
+    const broad = v.interpolate(smooth(v, inverse, v.load(this.broadTaps)), axis);
+    v.store(this.audible, v.log(v.affine(broad, LOUD_SHARE * speechLevel, 1)));
   }
 
-  /** Moves on by a frame like the last. */
-  repeat(): void {
-    const last = this.earlier[(this.frameCount - 1) % EARLIER_FRAMES];
-    this.earlier[this.frameCount++ % EARLIER_FRAMES].set(last);
+  describe(v: Vectors, power: Vector, level: number): Vector {
+    const alongAxis = v.interpolate(
+      this.widening ? this.widenPeaks(v, power, this.widening) : power,
+      v.load(this.axis),
+    );
+    // In proportion to a weak power, as the evidence for a harmonic in noise is, and logarithmic in a strong one.
+    const clear = v.log(v.affine(v.mul(alongAxis, v.load(this.inverseNoise)), 1, 1));
+    const views = v.load(this.blank);
+    v.place(views, this.offsets.clear, clear);
+    v.place(views, this.offsets.level, v.fill(this.viewLength, level));
+    v.store(this.earlier, clear);
+    return views;
   }
 
   /** A long window's peaks are so narrow that high ones would fall between the steps of the axis. */
@@ -118,12 +107,6 @@ export class Views {
   }
 
   reset(): void {
-    for (const view of this.earlier) view.fill(0);
-    this.frameCount = 0;
+    this.earlier.fill(0);
   }
-}
-
-/** In proportion to a weak power, as the evidence for a harmonic in noise is, and logarithmic in a strong one. */
-function compress(v: Vectors, power: Vector, gains: Vector): Vector {
-  return v.log(v.affine(v.mul(power, gains), 1, 1));
 }

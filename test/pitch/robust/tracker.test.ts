@@ -52,7 +52,7 @@ function worstCents({ time, f0 }, hzAt) {
 for (const live of [false, true]) {
   describeContract(`RobustTracker, live: ${live}`, {
     build: (next) => chain({ live }, next),
-    channels: [add(voice(1, 4).samples, noise(4, 0.01))],
+    channels: [add(voice(1, 6).samples, noise(6, 0.01))],
     latency: ({ tracker }) => robustLayout(USUAL).window.length / 2 - 1 + 80 * tracker.latencyFrames,
     position: (frame) => 80 * frame,
   });
@@ -219,7 +219,7 @@ it('has a provisional pitch before it has decided a frame', () => {
     { live: true },
     sink((frame) => frames.push(frame)),
   );
-  stage.push([vowel(() => 200, 0.075)]);
+  stage.push([vowel(() => 200, 0.065)]);
   expect(frames).toEqual([]);
   expect(Math.abs(stage.tracker.provisionalF0 - 200)).toBeLessThan(3);
   stage.push([noise(0.2, 0.001)]);

@@ -1,0 +1,37 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { syntheticVoice } from '../../sim/index.js';
+import { stftLayout } from '../../src/dsp/stft.js';
+import { Bands } from '../../src/enhance/tuned/bands.js';
+import { enhance, estoi } from '../../src/index.js';
+import { vectors } from '../../src/kernels/vectors.js';
+import { add, audioOf, between, levelDb, noise, RATE, rms, snrDb } from '../support/signals.js';
+
+it('pools a flat spectrum into equal bands and spreads them flat again, at any rate', () => {
+  const check = (sampleRate, frameSeconds) => {
+    const layout = stftLayout({ sampleRate, frameSeconds, hopSeconds: 0.016, window: 'hann' });
+    const bands = new Bands(layout);
+    const v = vectors();
+    const flat = bands.spread(v, bands.pool(v, v.fill(layout.binCount, 3)));
+    expect(v.length(flat)).toBe(layout.binCount);
+    expect(v.maximum(v.abs(v.affine(flat, 1, -3)))).toBeLessThan(1e-3);
+  };
+  fc.assert(fc.property(fc.integer({ min: 8000, max: 192_000 }), fc.constantFrom(0.032, 0.064), check), { seed: 1 });
+});
+
+describe.each([false, true])('the learned gain, live: %s', (live) => {
+  const enhanced = (samples, postFilter = {}) => enhance(audioOf([samples]), { live, postFilter }).channels[0];
+
+  it.each([1, 2])('beats the plain Wiener gain on voice %i, which it was not trained on', (seed) => {
+    const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 6, seed });
+    const noisy = add(samples, noise(samples.length, rms(samples), seed));
+    const [learned, plain] = [enhanced(noisy), enhanced(noisy, { gainRule: 'wiener' })];
+    expect(snrDb(samples, learned)).toBeGreaterThan(snrDb(samples, plain) + 0.5);
+    expect(estoi(samples, learned, RATE)).toBeGreaterThan(estoi(samples, plain, RATE));
+  });
+
+  it('takes over 20 dB off a steady noise', () => {
+    const samples = noise(4 * RATE, 0.05);
+    expect(levelDb(between(enhanced(samples), 1), between(samples, 1))).toBeLessThan(-20);
+  });
+});
