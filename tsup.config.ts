@@ -1,9 +1,10 @@
 import { defineConfig } from 'tsup';
+import { buildProgram } from './scripts/build-program.mjs';
 
 const library = { index: 'src/index.ts', node: 'src/node/index.ts', sim: 'sim/index.ts', web: 'src/web/index.ts' };
 
-export default defineConfig({
-  entry: { ...library, cli: 'cli/main.ts', 'batch-worker': 'cli/batch/worker.ts' },
+export default defineConfig(({ outDir = 'dist' }) => ({
+  entry: { ...library, cli: 'cli/launch.ts', 'batch-worker': 'cli/batch/worker.ts' },
   format: 'esm',
   target: 'es2022',
   dts: { entry: library },
@@ -11,4 +12,5 @@ export default defineConfig({
   external: ['node-web-audio-api'],
   clean: true,
   removeNodeProtocol: false,
-});
+  onSuccess: () => buildProgram(outDir),
+}));
