@@ -8,6 +8,9 @@ import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 const BLOCK_SECONDS = 0.08;
 const BLOCKS_PER_SPAN = 6;
 const SPAN_COUNT = 6;
+/** After the first blocks, the estimate changes too slowly to be made at each. */
+const EAGER_BLOCKS = 12;
+const BLOCKS_PER_ESTIMATE = 3;
 /** The minimum of n blocks of noise lies under their mean by about n to this power. */
 const BIAS_EXPONENT = 0.33;
 /** The share of the way that the quiet mean moves towards a quiet block. */
@@ -62,8 +65,12 @@ export class NoiseFloor {
     if (filled < this.framesPerBlock && earlierBlocks > 0) return false;
     const block = smooth(v, v.affine(sum, 1 / filled, TINY), v.load(this.taps.block));
     this.record(v, block, earlierBlocks);
-    this.estimate(v, block, earlierBlocks + 1);
-    return true;
+    const blockCount = earlierBlocks + 1;
+    const quietMean = blockCount > 1 ? this.followQuiet(v, block, Math.max(1 / blockCount, QUIET_MEAN_RATE)) : block;
+    const isDue = blockCount < EAGER_BLOCKS || blockCount % BLOCKS_PER_ESTIMATE === 0;
+    if (isDue) this.estimate(v, quietMean, blockCount);
+    else v.store(this.quietMean, quietMean);
+    return isDue;
   }
 
   reset(): void {
@@ -80,12 +87,11 @@ export class NoiseFloor {
     v.store(this.spanMeans[span], earlier ? v.mix(v.load(this.spanMeans[span]), 1 - share, block, share) : block);
   }
 
-  private estimate(v: Vectors, block: Vector, blockCount: number): void {
+  private estimate(v: Vectors, followed: Vector, blockCount: number): void {
     const spanCount = Math.min(SPAN_COUNT, Math.ceil(blockCount / BLOCKS_PER_SPAN));
     let minimum = v.load(this.spanMinima[0]);
     for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.load(this.spanMinima[span]));
     const bias = Math.min(blockCount, SPAN_COUNT * BLOCKS_PER_SPAN) ** BIAS_EXPONENT;
-    const followed = blockCount > 1 ? this.followQuiet(v, block, Math.max(1 / blockCount, QUIET_MEAN_RATE)) : block;
     const quietMean = v.min(v.max(followed, v.affine(minimum, 1.3, 0)), v.affine(minimum, 1.7 * bias, 0));
     v.store(this.quietMean, quietMean);
 

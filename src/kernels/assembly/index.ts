@@ -18,7 +18,9 @@ export {
   sub,
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
-export { convolve, layer, matrixProduct, polyphase } from './filters';
+export { convolve, matrixProduct } from './filters';
+export { layer } from './layer';
 export { columns, concat, extend, gatherRows, interpolate, place, slice } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
+export { polyphase } from './polyphase';
 export { argmax, dot, maximum, runningSum, sum } from './reductions';

@@ -1,5 +1,4 @@
 import { allocate, bytes, LANE, length } from './arena';
-import { fill } from './elementwise';
 
 /** Copies whole lanes and then single floats: for short runs this beats `memory.copy`, which leaves the module. */
 export function copy(to: usize, from: usize, count: i32): void {
@@ -24,7 +23,10 @@ export function place(target: usize, start: i32, x: usize): void {
 }
 
 export function slice(x: usize, start: i32, count: i32): usize {
-  const out = start < 0 || start + count > length(x) ? fill(count, 0) : allocate(count);
+  const out = allocate(count);
+  const zero = f32x4.splat(0);
+  for (let at = 0; at < min(-start, count); at += 4) v128.store(out + bytes(at), zero);
+  for (let at = max(0, length(x) - start); at < count; at += 4) v128.store(out + bytes(at), zero);
   place(out, -start, x);
   return out;
 }

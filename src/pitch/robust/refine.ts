@@ -64,7 +64,8 @@ export class Refiner {
     }
     if (weightSum === pathWeight) return hz;
     const harmonicBins = (bins * weightSum - pathBins * pathWeight) / (weightSum - pathWeight);
-    const steadiness = 1 / (1 + ((this.lastHarmonicBins / harmonicBins - 1) / STEADY_SHARE) ** 4);
+    const unrest = ((this.lastHarmonicBins / harmonicBins - 1) / STEADY_SHARE) ** 2;
+    const steadiness = 1 / (1 + unrest * unrest);
     this.lastHarmonicBins = harmonicBins;
     return (bins + steadiness * (harmonicBins - bins)) * layout.binHz;
   }
@@ -90,9 +91,8 @@ function peakNear(power: Float32Array, bin: number, reach: number): number {
   return power[peak] > power[peak - 1] && power[peak] >= power[peak + 1] ? peak : -1;
 }
 
-/** From a peak's bin to the top of a parabola through the logs of its power and its neighbours'. */
+/** From a peak's bin to the top of a parabola through its power and its neighbours', under an eighth root, which makes a Hann window's peak one. */
 function peakOffset(power: Float32Array, bin: number): number {
-  const below = Math.log(power[bin - 1] / power[bin] + TINY);
-  const above = Math.log(power[bin + 1] / power[bin] + TINY);
-  return parabolicOffset(below, 0, above);
+  const root = (x: number) => Math.sqrt(Math.sqrt(Math.sqrt(x)));
+  return parabolicOffset(root(power[bin - 1]), root(power[bin]), root(power[bin + 1]));
 }

@@ -22,8 +22,8 @@ export interface RobustTrackerOptions extends PitchRange {
 /** The live look-ahead, less the resampler's millisecond. */
 const LIVE_SECONDS = 0.079;
 /** Offline, key frames are decided in batches, and the last of a batch still has this many after it. */
-const OFFLINE_BATCH = 80;
-const OFFLINE_LAG = 20;
+const OFFLINE_BATCH = 100;
+const OFFLINE_LAG = 15;
 
 /** What is kept of a key frame until it is handed on. The backward pass turns `voiced` into the pitches' final weights. */
 interface Pending extends Evidence, SavedPass {
