@@ -23,6 +23,7 @@ const LEARNING_SECONDS = 0.4;
 /** Live, how long a channel must have been back before the beam is given up for one that uses it. */
 const LIVE_PROBATION_SECONDS = 0.5;
 const SETTLING_SECONDS = 15;
+const SETTLED_BLOCK_STEP = 3;
 /** Within a block, the evidence and the lead (evidence × seconds) that another talker needs to take single frames. */
 const FRAME_MARGIN = 0.05;
 const FRAME_LEAD = 0.005;
@@ -91,10 +92,10 @@ export class AdaptiveBeam implements Stage<Spectra> {
     this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, mode, steering);
   }
 
-  /** Offline, a settled beam loses nothing by learning from every second block while the talker stays. */
+  /** Offline, a settled beam loses nothing by learning from one block in a few while the talker stays. */
   private beginBlock(block: number): void {
     const isSettled = this.latencyFrames > 0 && this.history.count * this.options.layout.hopSeconds > SETTLING_SECONDS;
-    this.learner.begin(block, isSettled && this.learner.turns.isCalm && block % 2 === 1);
+    this.learner.begin(block, isSettled && this.learner.turns.isCalm && block % SETTLED_BLOCK_STEP > 0);
   }
 
   /** Offline, learns from the frames that are waiting. */

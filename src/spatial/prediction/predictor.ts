@@ -20,8 +20,10 @@ const USEFUL_DB = 0.3;
 const HARMFUL_DB = -0.8;
 /** Once the probes have shown no clear benefit for this long, the other bands rest and nothing is predicted. */
 const PATIENCE_SECONDS = 8;
+/** Speech without a room hovers near the benefits above, so it takes this much to end a rest. */
+const WAKING_DB = 0.35;
 /** A room changes slowly, so a band that knows it attends only one lesson in this many. */
-const REVISION_PERIODS = { offline: 3, live: 5 };
+const REVISION_PERIODS = { offline: 3, live: 5, resting: 6 };
 const DB_PER_NEPER = 10 / Math.LN10;
 
 export interface PredictorOptions {
@@ -77,15 +79,14 @@ export class Predictor {
 
   /** From 0 to 1: how much of the prediction is to be taken off. */
   get strength(): number {
-    return this.isResting ? 0 : this.usefulness;
+    return this.isResting ? 0 : Math.min(1, Math.max(0, (this.benefitDb - USELESS_DB) / (USEFUL_DB - USELESS_DB)));
   }
 
-  private get usefulness(): number {
-    if (this.options.always) return 1;
+  private get benefitDb(): number {
+    if (this.options.always) return Number.POSITIVE_INFINITY;
     let benefit = 0;
     for (let probe = 1; probe <= PROBE_COUNT; probe++) benefit += this.bands[probe * this.probeSpacing - 1].benefit;
-    const benefitDb = (DB_PER_NEPER * benefit) / PROBE_COUNT;
-    return Math.min(1, Math.max(0, (benefitDb - USELESS_DB) / (USEFUL_DB - USELESS_DB)));
+    return (DB_PER_NEPER * benefit) / PROBE_COUNT;
   }
 
   add(spectra: Spectra, reference: number): void {
@@ -111,7 +112,7 @@ export class Predictor {
   /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
   learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
     const { layout } = this.options;
-    if (this.usefulness === 1) this.lastUsefulFrame = first;
+    if (this.benefitDb >= (this.isResting ? WAKING_DB : USEFUL_DB)) this.lastUsefulFrame = first;
     this.isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
     const lessonNumber = Math.floor(first / this.period);
     const v = vectors();
@@ -150,7 +151,7 @@ export class Predictor {
 
   private attends(index: number, lessonNumber: number, isNew: boolean): boolean {
     if (this.isResting && !this.isProbe(index)) return false;
-    const revisionPeriod = REVISION_PERIODS[this.options.mode];
+    const revisionPeriod = REVISION_PERIODS[this.isResting ? 'resting' : this.options.mode];
     return !isNew || !this.bands[index].isSettled || (lessonNumber + index) % revisionPeriod === 0;
   }
 
