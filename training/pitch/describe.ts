@@ -10,7 +10,10 @@ import { type Take, USUAL_RANGE } from './takes.js';
 export const USUAL_GRID = new PitchGrid(USUAL_RANGE);
 export const VIEW_STARTS = new Views(robustLayout(USUAL_RANGE), USUAL_GRID).starts;
 
-/** A frame's true pitch as a step of the grid. Nothing is asked of a frame whose pitch lies outside the range. */
+/** As `BandLevels` has it: about twice the noise. */
+const PLAIN_LEVEL = 0.2;
+
+/** A frame's true pitch as a step of the grid. Nothing is asked of one that is `outside` the range or beyond telling. */
 export type Label = number | 'unvoiced' | 'outside';
 
 /** Calls `visit` with each key frame of a take as the tracker would see it, its label, and that of the frame before. */
@@ -37,6 +40,8 @@ export function describe(
     if (heard < keyFrames.length) features.hear(v, v.load(keyFrames[heard]));
     if (key < 0) continue;
     features.describe(v, v.load(keyFrames[key]));
-    visit(v, features, labelOf(take.f0[2 * key]), labelOf(take.f0[2 * key - 1]));
+    const mayBeHum =
+      take.hasHum && take.f0[2 * key] === 0 && Math.max(...features.bands.levels.subarray(0, 3)) > PLAIN_LEVEL;
+    visit(v, features, mayBeHum ? 'outside' : labelOf(take.f0[2 * key]), labelOf(take.f0[2 * key - 1]));
   }
 }

@@ -4,7 +4,7 @@ import type { Vector, Vectors } from '../../src/kernels/vectors.js';
 import { Context } from '../../src/pitch/robust/context.js';
 import { VERDICT_LENGTH } from '../../src/pitch/robust/evidence.js';
 import { Learner } from '../learner.js';
-import { pick } from '../sounds/draws.js';
+import { chance, pick } from '../sounds/draws.js';
 import { describe, type Label, USUAL_GRID, VIEW_STARTS } from './describe.js';
 import type { Take } from './takes.js';
 
@@ -25,7 +25,7 @@ interface Example {
 export function fitFrameNetwork(takes: readonly Take[], pitchLayers: Layers, batchCount: number): Layers {
   const random = new Random(2);
   const pitchNetwork = new Network(pitchLayers, VIEW_STARTS, USUAL_GRID.count);
-  const examples = takes.flatMap((take) => examplesOf(take, pitchNetwork));
+  const examples = takes.flatMap((take) => examplesOf(take, pitchNetwork).filter(() => chance(random, take.keptShare)));
   const inputs = new Float32Array(Context.inputCount * BATCH);
   const answers = new Float32Array(VERDICT_LENGTH * BATCH);
   const isAsked = answers.slice();

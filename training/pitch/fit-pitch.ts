@@ -18,12 +18,12 @@ const STEPS = new Float32Array(USUAL_GRID.count).map((_, step) => step);
 
 /** Fits the log odds of each pitch against an unvoiced frame, by cross entropy, one frame at a time. */
 export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Layers {
-  const random = new Random(1);
+  const random = new Random(4);
   const examples: { views: Float32Array; label: number | 'unvoiced' }[] = [];
   for (const take of takes) {
     describe(take, (v, features, label) => {
       // Neighbouring frames are much alike, so few are kept.
-      if (label === 'outside' || !chance(random, label === 'unvoiced' ? 0.18 : 0.5)) return;
+      if (label === 'outside' || !chance(random, take.keptShare * (label === 'unvoiced' ? 0.18 : 0.5))) return;
       const views = new Float32Array(v.length(features.inputs));
       v.store(views, features.inputs);
       examples.push({ views, label });

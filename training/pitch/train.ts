@@ -7,8 +7,8 @@ import { fitFrameNetwork } from './fit-frame.js';
 import { fitPitchNetwork } from './fit-pitch.js';
 import { makeTakes } from './takes.js';
 
-const TAKE_COUNT = 2400;
-const PITCH_BATCHES = 30_000;
+const TAKE_COUNT = 3400;
+const PITCH_BATCHES = 40_000;
 const FRAME_BATCHES = 16_000;
 
 console.error(`Making ${TAKE_COUNT} takes`);

@@ -115,7 +115,7 @@ export function speak(gestures: Gestures, random: Random): Voice {
 
 /** Sounds the gestures as a sine or a run of harmonics, like a test signal or an instrument. */
 export function play(gestures: Gestures, random: Random): Voice {
-  const first = chance(random, 0.3) ? Math.floor(random.uniform(2, 5)) : 1;
+  const first = chance(random, 0.45) ? Math.floor(random.uniform(2, 5)) : 1;
   const last = first === 1 && chance(random, 0.5) ? Math.floor(logUniform(random, 1, 5)) : 40;
   const fall = random.uniform(0, 2);
   const heights = Float64Array.from({ length: last + 1 }, (_, harmonic) => (harmonic < first ? 0 : harmonic ** -fall));

@@ -29,12 +29,15 @@ export class Background {
   revision = 0;
   private readonly weights: Float32Array;
   private readonly factors: Record<'smoothing' | 'release' | 'newness' | 'quieter', number>;
+  private readonly partialFrames: number;
+  private frameCount = 0;
   private recentLevel = 0;
   private newestPeak = 0;
   private peakLevel = 0;
 
   constructor(layout: StftLayout) {
     this.noise = new NoiseFloor(layout);
+    this.partialFrames = Math.ceil(layout.window.length / 2 / layout.hop);
     this.inverseNoise = new Float32Array(layout.binCount);
     this.weights = this.inverseNoise.map((_, bin) => 1 - 1 / (1 + ((bin * layout.binHz) / RUMBLE_HZ) ** 6));
     this.factors = {
@@ -46,6 +49,8 @@ export class Background {
   }
 
   update(v: Vectors, power: Vector): void {
+    // The first frames are partly empty, which smears a sound over all bins. They serve only until a whole one comes.
+    if (this.frameCount++ === this.partialFrames) this.noise.reset();
     const hasChanged = this.noise.update(v, power);
     const noise = v.load(this.noise.power);
     const excess = v.clamp(v.mix(power, 1, noise, -NOISE_MARGIN), 0, Number.POSITIVE_INFINITY);
@@ -60,6 +65,7 @@ export class Background {
 
   reset(): void {
     this.noise.reset();
+    this.frameCount = 0;
     this.speechLevel = 0;
     this.recentLevel = 0;
     this.newestPeak = 0;

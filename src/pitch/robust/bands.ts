@@ -6,6 +6,8 @@ import { TOP_HZ } from './grid.js';
 
 const EDGES_HZ = [60, 350, 900, 2000, TOP_HZ];
 export const BAND_COUNT = EDGES_HZ.length - 1;
+/** The noise floor overstates background tones, so a band with less than this share of it holds nothing else. */
+const HUM_SHARE = 0.5;
 
 /** How loud a frame is in a few broad bands. */
 export class BandLevels {
@@ -41,8 +43,9 @@ export class BandLevels {
     for (let band = 0; band < BAND_COUNT; band++) {
       const inBand = v.sum(v.slice(power, edges[band], edges[band + 1] - edges[band]));
       levels[band] = 0.1 + inBand / this.noise[band];
-      levels[BAND_COUNT + band] = 1e-5 + inBand / speechLevel;
-      total += inBand;
+      const beyondHum = Math.max(0, inBand - HUM_SHARE * this.noise[band]);
+      levels[BAND_COUNT + band] = 1e-5 + beyondHum / speechLevel;
+      total += beyondHum;
     }
     v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
     this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);

@@ -40,13 +40,13 @@ interface Ramp {
 }
 
 /** Loud noise hides many voiced frames, so a doubtful one is likelier voiced. */
-const VOICING_OFFSET: Ramp = { fromDb: 2, toDb: 12, low: -0.7, high: -1.8 };
+const VOICING_OFFSET: Ramp = { fromDb: 2, toDb: 12, low: -0.8, high: -1.8 };
 /** But where nothing has risen above the noise for seconds, there is probably no talker. */
 const ABSENCE_OFFSET: Ramp = { fromDb: 0.1, toDb: 0.6, low: -2, high: 0 };
 /** In noise a seeming leap is mostly an error; in a clean recording it is mostly creak. */
 const LEAP_OFFSET: Ramp = { fromDb: 28, toDb: 38, low: -8, high: 4 };
 /** Erring on the side of agility costs less than missing a glide. */
-const AGILITY_OFFSET = 2;
+const AGILITY_OFFSET = 3;
 
 const within = (x: number, low: number, high: number) => Math.max(low, Math.min(high, x));
 const logistic = (x: number) => 1 / (1 + Math.exp(-within(x, -14, 14)));

@@ -4,7 +4,7 @@ import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { Evidence } from './evidence.js';
 
 /** The chance in each key frame that voicing begins or ends. */
-const SWITCHING = 0.3;
+const SWITCHING = 0.25;
 /** The chance in each unvoiced key frame that the last pitch no longer matters. */
 const FORGETTING = 1e-4;
 

@@ -25,7 +25,7 @@ const LOWEST_STEP = Math.round(stepsIn(0.5));
 const HIGHEST_STEP = Math.round(stepsIn(12));
 /** The share of the speech level in a loud harmonic's bin. */
 const LOUD_SHARE = 9e-3;
-const BROAD_REACH_HZ = 110;
+const BLUR_REACH_HZ = 35;
 
 const WIDENING_HZ = 1000;
 const WIDENING_REACH_HZ = 24;
@@ -43,7 +43,7 @@ export class Views {
   /** The bin at each step of the axis. */
   private readonly axis: Float32Array;
   private readonly inverseNoise: Float32Array;
-  private readonly broadTaps: Float32Array;
+  private readonly blur: Float32Array;
   private readonly widening?: { fromBin: number; taps: Float32Array };
 
   constructor({ window, sampleRate, binHz }: StftLayout, grid: PitchGrid) {
@@ -52,7 +52,7 @@ export class Views {
     const axisLength = Math.min(viewLength, Math.floor(grid.stepOf(TOP_HZ)) - LOWEST_STEP);
     this.axis = new Float32Array(axisLength).map((_, index) => grid.hzAt(index + LOWEST_STEP) / binHz);
     this.inverseNoise = new Float32Array(axisLength);
-    this.broadTaps = smoothingTaps(Math.round(BROAD_REACH_HZ / binHz));
+    this.blur = smoothingTaps(Math.round(BLUR_REACH_HZ / binHz));
     this.offsets = Object.fromEntries(NAMES.map((name, view) => [name, view * viewLength])) as typeof this.offsets;
     this.starts = Float32Array.from(
       NAMES.flatMap((name) =>
@@ -80,9 +80,9 @@ export class Views {
     const axis = v.load(this.axis);
     const inverse = v.load(inverseNoise);
     v.store(this.inverseNoise, v.interpolate(inverse, axis));
-    // Without its tones, or the noise would itself look like a voice.
-    const broad = v.interpolate(smooth(v, inverse, v.load(this.broadTaps)), axis);
-    v.store(this.audible, v.log(v.affine(broad, LOUD_SHARE * speechLevel, 1)));
+    // With its tones blurred, or the noise would itself look like a voice.
+    const blurred = v.interpolate(smooth(v, inverse, v.load(this.blur)), axis);
+    v.store(this.audible, v.log(v.affine(blurred, LOUD_SHARE * speechLevel, 1)));
   }
 
   describe(v: Vectors, power: Vector, level: number): Vector {
