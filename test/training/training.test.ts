@@ -32,8 +32,8 @@ it('learns a product of two inputs, and gives the same for one column as for man
 });
 
 it('finds most pitches of new takes after a short training, and trains alike each time', { timeout: 60_000 }, () => {
-  const takes = makeTakes(1, 40);
-  const layers = fitPitchNetwork(takes.slice(10), 300);
+  const takes = makeTakes(1, 90);
+  const layers = fitPitchNetwork(takes.slice(10), 800);
   const network = new Network(layers, VIEW_STARTS, USUAL_GRID.count);
   const hits = [];
   for (const take of takes.slice(0, 10)) {
