@@ -40,6 +40,7 @@ export class Framer implements Stage<Block> {
 
   push(block: Block): void {
     const { length, hop } = this.options;
+    if (this.filled + block[0].length < this.nextFrame * hop + length) this.next.idle?.();
     for (let taken = 0; taken < block[0].length; ) {
       const count = Math.min(block[0].length - taken, this.buffers[0].length - this.filled);
       copyBlock(this.buffers, this.filled, block, taken, count);

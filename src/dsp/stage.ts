@@ -8,6 +8,8 @@ export interface Stage<Input> {
   flush(): void;
   /** Returns this stage and the ones after it to their state when new. */
   reset(): void;
+  /** Offers time between two inputs, for one piece of work that the next would otherwise begin with. No result changes. */
+  idle?(): void;
 }
 
 /** The end of a chain. */
@@ -22,7 +24,12 @@ export function smoothingFactor(timeConstantSeconds: number, hopSeconds: number)
 
 /** Puts a conversion in front of a stage. */
 export function adapt<Input, Output>(next: Stage<Output>, convert: (input: Input) => Output): Stage<Input> {
-  return { push: (input) => next.push(convert(input)), flush: () => next.flush(), reset: () => next.reset() };
+  return {
+    push: (input) => next.push(convert(input)),
+    flush: () => next.flush(),
+    reset: () => next.reset(),
+    idle: () => next.idle?.(),
+  };
 }
 
 /** Hands each input to two stages, the first one first. */

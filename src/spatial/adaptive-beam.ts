@@ -41,6 +41,7 @@ export class AdaptiveBeam implements Stage<Spectra> {
   private present!: PresentChannels;
   private learner!: BeamLearner;
   private emitted = 0;
+  private owesStep = false;
 
   constructor(
     private readonly options: AdaptiveBeamOptions,
@@ -57,14 +58,20 @@ export class AdaptiveBeam implements Stage<Spectra> {
 
   push(spectra: Spectra): void {
     const { history, present } = this;
+    this.idle();
     history.add().set(spectra);
     const hasLost = present.update(spectra);
     // With no channel left, those that are waiting to return cannot wait any longer.
     if (present.count === 0 && present.readmit(history.count - 1)) this.startLearning();
     else if (hasLost) this.learner.leaveOutAbsent();
     if (history.count % this.learner.period === 0) this.beginBlock(history.count / this.learner.period - 1);
-    this.learner.step();
+    this.owesStep = true;
     if (history.count > this.latencyFrames) this.emit();
+  }
+
+  idle(): void {
+    if (this.owesStep) this.learner.step();
+    this.owesStep = false;
   }
 
   flush(): void {
@@ -82,6 +89,7 @@ export class AdaptiveBeam implements Stage<Spectra> {
   private start(): void {
     this.present = new PresentChannels(this.options.channelCount, this.options.layout.width);
     this.emitted = 0;
+    this.owesStep = false;
     this.startLearning();
   }
 

@@ -32,6 +32,7 @@ export class Dereverberation implements Stage<Spectra> {
   private predictor!: Predictor;
   private present!: PresentChannels;
   private emitted = 0;
+  private owesLesson = false;
 
   constructor(
     private readonly options: DereverberationOptions,
@@ -50,15 +51,21 @@ export class Dereverberation implements Stage<Spectra> {
   push(spectra: Spectra): void {
     const { predictor, waiting } = this;
     const { period } = predictor;
+    this.catchUp();
     waiting.add().set(spectra);
     const hasLost = this.present.update(spectra);
     this.present.readmit(waiting.count - 1);
     if (hasLost) for (const channel of this.present.absent) predictor.forget(channel);
     predictor.add(spectra, this.present.reference);
-    // Live, the bands take turns so that no frame takes long. Offline they share one pass over the frames.
-    if (this.isLive) predictor.learn(waiting.count - period, waiting.count % period, period, true);
-    else if (waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1, true);
+    this.owesLesson = this.isLive;
+    // Offline, all bands share one pass over the frames.
+    if (!this.isLive && waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1, true);
     if (waiting.count - this.emitted > this.latencyFrames) this.emit();
+  }
+
+  idle(): void {
+    if (this.owesLesson) this.catchUp();
+    else this.next.idle?.();
   }
 
   flush(): void {
@@ -87,6 +94,15 @@ export class Dereverberation implements Stage<Spectra> {
     });
     this.present = new PresentChannels(channelCount, layout.width);
     this.emitted = 0;
+    this.owesLesson = false;
+  }
+
+  /** Live, the bands take turns, so that no frame takes long. */
+  private catchUp(): void {
+    const { count } = this.waiting;
+    const { period } = this.predictor;
+    if (this.owesLesson) this.predictor.learn(count - period, count % period, period, true);
+    this.owesLesson = false;
   }
 
   private emit(): void {

@@ -48,6 +48,10 @@ export class SubArrays implements Stage<Spectra> {
     this.emit();
   }
 
+  idle(): void {
+    for (const { stage } of this.parts) stage.idle?.();
+  }
+
   flush(): void {
     for (const { stage } of this.parts) stage.flush();
     this.emit();
