@@ -24,7 +24,7 @@ export async function buildProgram(folder) {
     outfile,
     bundle: true,
     platform: 'node',
-    minifyWhitespace: true,
+    minify: true,
     target: 'es2022',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'programUrl' },
