@@ -30,6 +30,13 @@ describe.each([false, true])('the learned gain, live: %s', (live) => {
     expect(estoi(samples, learned, RATE)).toBeGreaterThan(estoi(samples, plain, RATE));
   });
 
+  it('loses little without a track, and does not take that for a track without voice', () => {
+    const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 6 });
+    const noisy = add(samples, noise(samples.length, 0.5 * rms(samples)));
+    const [trackless] = enhance(audioOf([noisy]), { live, pitch: 'own' }).channels;
+    expect(snrDb(samples, trackless)).toBeGreaterThan(snrDb(samples, enhanced(noisy)) - 2);
+  });
+
   it('takes over 20 dB off a steady noise', () => {
     const samples = noise(4 * RATE, 0.05);
     expect(levelDb(between(enhanced(samples), 1), between(samples, 1))).toBeLessThan(-20);

@@ -11,7 +11,7 @@ import { type TunedUse, tunedEnhancer } from '../../src/enhance/tuned/index.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { FilterStage } from '../../src/pipeline/filter-stage.js';
 import { pitchChain } from '../../src/pipeline/pitch-chain.js';
-import { drivingPitch, PitchFeed } from '../../src/pipeline/pitch-feed.js';
+import { drivingPitch, OWN_PITCH, PitchFeed } from '../../src/pipeline/pitch-feed.js';
 import { setUp } from '../../src/pipeline/setup.js';
 import { chance, RATE } from '../sounds/draws.js';
 import type { Mixture } from './mixtures.js';
@@ -24,6 +24,8 @@ const KEPT_NOISE = 0.03;
 const PHASE_WEIGHT = 0.3;
 /** Neighbouring frames are much alike, so about one in this time is kept. */
 const SPACING_SECONDS = 0.05;
+/** The share of mixtures that are filtered without a track, as a user may ask. */
+const TRACKLESS_SHARE = 0.15;
 /** How old the newest pitch is live, alone and behind a beam. */
 const PITCH_LAG_SECONDS = { offline: 0, live: 0.018, spatial: 0.042 };
 
@@ -62,7 +64,7 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
 
   const filter = new PostFilter(layout, { ...tunedEnhancer(use).settings, gainRule: 'none', observe });
   const rehearsedFrames = use === 'offline' ? heard.length >> 1 : 0;
-  const pitch = pitchOf(noisy, use);
+  const pitch = chance(random, TRACKLESS_SHARE) ? OWN_PITCH : pitchOf(noisy, use);
   const stage = new FilterStage(
     { layout, filter, pitch, maxWaitingFrames: 0, rehearsedFrames },
     sink(() => {}),

@@ -6,8 +6,8 @@ import { saveWeights } from '../weights.js';
 import { fitGainNetwork } from './fit-gain.js';
 import { makeMixtures } from './mixtures.js';
 
-const MIXTURE_COUNT = 900;
-const BATCHES = 12_000;
+const MIXTURE_COUNT = 1000;
+const BATCHES = 16_000;
 
 console.error(`Making ${MIXTURE_COUNT} mixtures`);
 const mixtures = makeMixtures(1, MIXTURE_COUNT);

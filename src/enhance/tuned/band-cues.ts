@@ -26,7 +26,7 @@ type CueName = keyof typeof NEIGHBOURS;
 const NAMES = Object.keys(NEIGHBOURS) as CueName[];
 const MARGIN = 6;
 /** The cues that are the same for all bands follow the others. */
-const OVERALL_COUNT = 9;
+const OVERALL_COUNT = 10;
 
 const LAST_SECONDS = 0.015;
 const RECENT_SECONDS = 0.06;
@@ -88,6 +88,7 @@ export class BandCues {
     };
     const overall = [
       f0 ? 1 : 0,
+      f0 === undefined ? 1 : 0,
       f0 ? Math.log2(f0 / 160) : 0,
       0.3 * Math.log(level / this.peak + 1e-5),
       meanOver(v, now, LOW),
