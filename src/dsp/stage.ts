@@ -8,7 +8,7 @@ export interface Stage<Input> {
   flush(): void;
   /** Returns this stage and the ones after it to their state when new. */
   reset(): void;
-  /** Offers time between two inputs, for one piece of work that the next would otherwise begin with. No result changes. */
+  /** Offers time for a piece of work that the next input would otherwise begin with. No result changes. */
   idle?(): void;
 }
 

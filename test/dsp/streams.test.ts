@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Framer } from '../../src/dsp/framer.js';
 import { Random } from '../../src/dsp/random.js';
 import { Resampler, resample } from '../../src/dsp/resampler.js';
 import { sink } from '../../src/dsp/stage.js';
@@ -53,4 +54,12 @@ it.each([8000, 22050, 44100, 47999, 192000])('resamples a tone from %i Hz withou
 it('keeps aliases 70 dB down', () => {
   const [output] = resample({ sampleRate: 48000, channels: [sine(8500, 48000)] }, 16000).channels;
   expect(peak(output.subarray(100, -100))).toBeLessThan(10 ** (-70 / 20));
+});
+
+it('offers idle time for each block that completes no frame', () => {
+  const events = [];
+  const next = { ...sink(() => events.push('frame')), idle: () => events.push('idle') };
+  const framer = new Framer({ channelCount: 1, length: 1536, hop: 384, alignment: 'covering' }, next);
+  for (let block = 0; block < 6; block++) framer.push([new Float32Array(128)]);
+  expect(events).toEqual(['idle', 'idle', 'frame', 'idle', 'idle', 'frame']);
 });

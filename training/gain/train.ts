@@ -1,4 +1,4 @@
-// Fits the post-filter's gain networks on synthetic mixtures, and writes their weights into the source. It takes a few
+// Fits the post-filter's gain networks on synthetic mixtures, and writes their weights into the source. It takes two
 // minutes, and every run gives the same weights. They depend on the tracker, so fit that first.
 //
 //     npx tsx training/gain/train.ts

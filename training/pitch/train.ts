@@ -1,5 +1,5 @@
-// Fits the robust tracker's two networks on synthetic takes, and writes their weights into the source. It takes a few
-// minutes and about 4 GB, and every run gives the same weights.
+// Fits the robust tracker's two networks on synthetic takes, and writes their weights into the source. It takes two
+// minutes and a few gigabytes, and every run gives the same weights.
 //
 //     npx tsx training/pitch/train.ts
 import { saveWeights } from '../weights.js';

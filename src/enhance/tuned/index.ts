@@ -28,9 +28,10 @@ const STFTS = {
   spatial: { frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' },
 } satisfies Record<string, Omit<StftOptions, 'sampleRate'>>;
 
+/** The frames that the default post-filter works in. */
 export type TunedUse = keyof typeof STFTS;
 
-/** The default post-filter. It has no presence stage, which cost time and measured no better. */
+/** The default post-filter. Its learned gain does the job of a presence stage. */
 export function tunedEnhancer(use: TunedUse): PresetDefinition {
   return {
     stft: STFTS[use],

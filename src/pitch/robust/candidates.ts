@@ -9,7 +9,7 @@ const TAPER = [0.1, 0.4, 0.7, 0.9, 1, 0.9, 0.7, 0.4, 0.1];
 /** Runners-up are sought until less than this share of the probability is left. */
 const LEAST_SHARE = 1e-3;
 
-/** The path is too sure of itself, since its frames overlap. With its odds to the power 3/4, it is right as often as it says. */
+/** The path is too sure of itself. With its odds to the power 3/4, it is right as often as it says. */
 const temper = (chance: number) => Math.sqrt(chance * Math.sqrt(chance));
 
 /** The same for the chance that a frame is voiced. */

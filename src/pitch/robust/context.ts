@@ -3,7 +3,7 @@ import type { Vector, Vectors } from '../../kernels/vectors.js';
 import { BAND_COUNT } from './bands.js';
 import type { Features } from './features.js';
 
-/** The units of the pitch network's last rectified layer. */
+/** The units of the pitch network's hidden layer. */
 export const TRAIT_COUNT = 12;
 const SUMMARY_LENGTH = 2 * BAND_COUNT + 4;
 const SUMMARY_COUNT = 4;

@@ -91,7 +91,7 @@ function peakNear(power: Float32Array, bin: number, reach: number): number {
   return power[peak] > power[peak - 1] && power[peak] >= power[peak + 1] ? peak : -1;
 }
 
-/** From a peak's bin to the top of a parabola through its power and its neighbours', under an eighth root, which makes a Hann window's peak one. */
+/** From a peak's bin to its top. The eighth root of a Hann window's peak is nearly a parabola. */
 function peakOffset(power: Float32Array, bin: number): number {
   const root = (x: number) => Math.sqrt(Math.sqrt(Math.sqrt(x)));
   return parabolicOffset(root(power[bin - 1]), root(power[bin]), root(power[bin + 1]));
