@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { simulate } from '../../sim/index.js';
-import type { Audio, Block } from '../../src/dsp/audio.js';
+import { peak } from '../../sim/signals.js';
+import { type Audio, type Block, scale } from '../../src/dsp/audio.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { writeAudioStream } from '../../src/node/index.js';
 import { readSpeechFolder } from '../support/speech.js';
@@ -73,10 +74,7 @@ export class Recordings {
         { field: 'sensor', snrDb: 4 * SNR_DB },
       ],
     }).mixture;
-    let peak = 0;
-    for (const samples of channels)
-      for (let i = 0; i < samples.length; i++) peak = Math.max(peak, Math.abs(samples[i]));
-    for (const samples of channels) for (let i = 0; i < samples.length; i++) samples[i] *= PEAK / peak;
+    scale(channels, PEAK / peak(channels));
     return { sampleRate, channels };
   }
 

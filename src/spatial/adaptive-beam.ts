@@ -97,7 +97,7 @@ export class AdaptiveBeam implements Stage<Spectra> {
     const { layout, delays } = this.options;
     const steering = delays && steeringOf(layout, delays);
     const mode = this.latencyFrames > 0 ? 'offline' : 'live';
-    this.learner = new BeamLearner(this.grid, this.history, this.present, layout.hopSeconds, mode, steering);
+    this.learner = new BeamLearner(this.grid, this.history, this.present, mode, steering);
   }
 
   /** Offline, a settled beam loses nothing by learning from one block in a few while the talker stays. */

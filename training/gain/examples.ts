@@ -1,6 +1,6 @@
 import type { Random } from '../../src/dsp/random.js';
 import { adapt, sink } from '../../src/dsp/stage.js';
-import { type Spectra, Stft, type StftLayout, stftLayout } from '../../src/dsp/stft.js';
+import { type StftLayout, stftLayout } from '../../src/dsp/stft.js';
 import { sumOf } from '../../src/dsp/sums.js';
 import type { PostFilterFrame } from '../../src/enhance/estimator.js';
 import { PostFilter } from '../../src/enhance/post-filter.js';
@@ -13,6 +13,7 @@ import { FilterStage } from '../../src/pipeline/filter-stage.js';
 import { pitchChain } from '../../src/pipeline/pitch-chain.js';
 import { drivingPitch, OWN_PITCH, PitchFeed } from '../../src/pipeline/pitch-feed.js';
 import { setUp } from '../../src/pipeline/setup.js';
+import { copyOf, spectraOf } from '../frames.js';
 import { chance, RATE } from '../sounds/draws.js';
 import type { Mixture } from './mixtures.js';
 
@@ -20,7 +21,7 @@ import type { Mixture } from './mixtures.js';
 export const COMPRESSION = 0.3;
 /** The share of the noise that the target keeps, since silence between words is not the aim. */
 const KEPT_NOISE = 0.03;
-/** How much a bin whose phase the noise has turned is marked down (after Braun and Tashev 2021). */
+/** How much a bin whose phase the noise has turned is marked down. */
 const PHASE_WEIGHT = 0.3;
 /** Neighbouring frames are much alike, so about one in this time is kept. */
 const SPACING_SECONDS = 0.05;
@@ -40,10 +41,12 @@ export function layoutFor(use: TunedUse): StftLayout {
   return stftLayout({ sampleRate: RATE, ...tunedEnhancer(use).stft });
 }
 
-/** Runs the default post-filter over a mixture, with a gain rule that only takes notes. */
+/** Runs the default post-filter over a mixture, without its gain rule, and notes what that would have been shown. */
 export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Random): Example[] {
   const layout = layoutFor(use);
-  const [clean, heard] = [speech, noisy].map((samples) => spectraOf(layout, samples));
+  // Without the last frames, which reach past the end.
+  const frameCount = Math.floor(noisy.length / layout.hop);
+  const [clean, heard] = [speech, noisy].map((samples) => spectraOf(samples, layout, 'covering').slice(0, frameCount));
   const reader = new BinReader(layout);
   const cues = new BandCues(layout, new Bands(layout));
   const examples: Example[] = [];
@@ -73,18 +76,6 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
   return examples;
 }
 
-function spectraOf(layout: StftLayout, samples: Float32Array): Spectra[] {
-  const spectra: Spectra[] = [];
-  const stft = new Stft(
-    layout,
-    1,
-    'covering',
-    sink((spectrum) => spectra.push(spectrum.slice())),
-  );
-  stft.push([samples]);
-  return spectra;
-}
-
 function pitchOf(samples: Float32Array, use: TunedUse): PitchFeed {
   const feed = new PitchFeed();
   const setup = setUp({ sampleRate: RATE, channelCount: 1, live: use !== 'offline' });
@@ -112,10 +103,4 @@ function loudnesses(v: Vectors, { window, fftSize, binCount, width }: StftLayout
     noisy: loudness(heardPower),
     target: v.mul(loudness(wantedPower), v.affine(cosine, PHASE_WEIGHT, 1 - PHASE_WEIGHT)),
   };
-}
-
-function copyOf(v: Vectors, x: Vector): Float32Array {
-  const values = new Float32Array(v.length(x));
-  v.store(values, x);
-  return values;
 }

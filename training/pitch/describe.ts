@@ -1,9 +1,8 @@
-import { sink } from '../../src/dsp/stage.js';
-import { type Spectra, Stft } from '../../src/dsp/stft.js';
 import { type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { Features, OFFLINE_LEAD } from '../../src/pitch/robust/features.js';
 import { keyLayout, PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
 import { Views } from '../../src/pitch/robust/views.js';
+import { spectraOf } from '../frames.js';
 import { type Take, USUAL_RANGE } from './takes.js';
 
 /** Every range that is trained on spans as many steps as the usual one, so all share its shapes. */
@@ -25,15 +24,7 @@ export function describe(
   const grid = new PitchGrid(take.range);
   const labelOf = (f0 = 0) =>
     f0 === 0 ? 'unvoiced' : f0 < take.range.fmin || f0 > take.range.fmax ? 'outside' : grid.stepOf(f0);
-  const keyFrames: Spectra[] = [];
-  const stft = new Stft(
-    keyLayout(layout),
-    1,
-    'centred',
-    sink((spectrum) => keyFrames.push(spectrum.slice())),
-  );
-  stft.push([take.samples]);
-  stft.flush();
+  const keyFrames = spectraOf(take.samples, keyLayout(layout), 'centred');
   const features = new Features(layout, grid);
   for (let heard = 0, key = take.live ? 0 : -OFFLINE_LEAD; key < keyFrames.length; heard++, key++) {
     const v = vectors();

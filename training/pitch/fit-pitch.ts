@@ -4,6 +4,7 @@ import { smooth } from '../../src/dsp/smooth.js';
 import { smoothingTaps } from '../../src/dsp/windows.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { TRAIT_COUNT } from '../../src/pitch/robust/context.js';
+import { copyOf } from '../frames.js';
 import { Learner } from '../learner.js';
 import { chance, pick } from '../sounds/draws.js';
 import { describe, USUAL_GRID, VIEW_STARTS } from './describe.js';
@@ -24,9 +25,7 @@ export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Lay
     describe(take, (v, features, label) => {
       // Neighbouring frames are much alike, so few are kept.
       if (label === 'outside' || !chance(random, take.keptShare * (label === 'unvoiced' ? 0.18 : 0.5))) return;
-      const views = new Float32Array(v.length(features.inputs));
-      v.store(views, features.inputs);
-      examples.push({ views, label });
+      examples.push({ views: copyOf(v, features.inputs), label });
     });
   }
   const learner = new Learner(random, VIEW_STARTS, [TRAIT_COUNT, 1], USUAL_GRID.count);

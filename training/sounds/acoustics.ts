@@ -21,9 +21,9 @@ export function addAt(target: Float32Array, part: Float32Array, level: number): 
 }
 
 /** Filters by a gain at each frequency, without delay. */
-function shape(samples: Float32Array, gainAt: (hz: number, point: number) => number): Float32Array {
+function shape(samples: Float32Array, gainAt: (hz: number) => number): Float32Array {
   const curve = new Float32Array(CURVE_POINTS + 1).map((_, point) =>
-    gainAt((Math.max(point, 0.5) * RATE) / 2 / CURVE_POINTS, point),
+    gainAt((Math.max(point, 0.5) * RATE) / 2 / CURVE_POINTS),
   );
   const positions = new Float32Array(WIDTH);
   for (let bin = 0; bin < WIDTH; bin++) positions[bin] = (2 * bin * CURVE_POINTS) / FFT_SIZE;

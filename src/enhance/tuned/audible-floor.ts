@@ -1,4 +1,5 @@
 import { dbToAmplitude, powerToDb } from '../../dsp/decibels.js';
+import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, vectors } from '../../kernels/vectors.js';
@@ -18,10 +19,10 @@ export class AudibleFloor implements Estimator {
   private readonly kept: number;
   private peak = 0;
 
-  constructor({ binCount, binHz, hopSeconds }: StftLayout) {
-    this.gains = new Float32Array(binCount);
-    this.audibility = this.gains.map((_, bin) => 1 - 1 / (1 + ((bin * binHz) / CORNER_HZ) ** 4));
-    this.kept = smoothingFactor(PEAK_SECONDS, hopSeconds);
+  constructor(layout: StftLayout) {
+    this.gains = new Float32Array(layout.binCount);
+    this.audibility = highPassWeights(layout, CORNER_HZ, 2);
+    this.kept = smoothingFactor(PEAK_SECONDS, layout.hopSeconds);
   }
 
   estimate(frame: PostFilterFrame): Float32Array {

@@ -1,4 +1,5 @@
 import { allocateChannels } from '../../dsp/audio.js';
+import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
@@ -55,13 +56,13 @@ export class BandCues {
     private readonly layout: StftLayout,
     private readonly bands: Bands,
   ) {
-    const { binCount, binHz, hopSeconds } = layout;
+    const { hopSeconds } = layout;
     const rowLength = bands.count + 2 * MARGIN;
     const rows = [...NAMES.map((name) => NEIGHBOURS[name]), ...new Array<number[]>(OVERALL_COUNT).fill([0])];
     this.rowLength = rowLength;
     this.starts = Float32Array.from(rows.flatMap((steps, row) => steps.map((step) => row * rowLength + MARGIN + step)));
     this.height = new Float32Array(bands.count).map((_, band) => Math.min(band, HIGH[1]) / 10);
-    this.aboveRumble = new Float32Array(binCount).map((_, bin) => 1 - 1 / (1 + ((bin * binHz) / RUMBLE_HZ) ** 4));
+    this.aboveRumble = highPassWeights(layout, RUMBLE_HZ, 2);
     this.memories = allocateChannels(3, bands.count);
     this.factors = [LAST_SECONDS, RECENT_SECONDS, USUAL_SECONDS].map((seconds) => smoothingFactor(seconds, hopSeconds));
     this.peakFactor = smoothingFactor(PEAK_SECONDS, hopSeconds);

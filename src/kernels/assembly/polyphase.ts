@@ -1,8 +1,8 @@
 import { allocate, bytes, LANE, length } from './arena';
-import { sumLanes } from './lanes';
+import { sumLanes, sumOfProducts } from './lanes';
 
 function twoLanes(x: usize, front: v128, back: v128): v128 {
-  return f32x4.add(f32x4.mul(v128.load(x), front), f32x4.mul(v128.load(x, 16), back));
+  return inline.always(sumOfProducts(v128.load(x), front, v128.load(x, 16), back));
 }
 
 function addNeighbours(a: v128, b: v128): v128 {

@@ -1,3 +1,4 @@
+import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
@@ -39,7 +40,7 @@ export class Background {
     this.noise = new NoiseFloor(layout);
     this.partialFrames = Math.ceil(layout.window.length / 2 / layout.hop);
     this.inverseNoise = new Float32Array(layout.binCount);
-    this.weights = this.inverseNoise.map((_, bin) => 1 - 1 / (1 + ((bin * layout.binHz) / RUMBLE_HZ) ** 6));
+    this.weights = highPassWeights(layout, RUMBLE_HZ, 3);
     this.factors = {
       smoothing: smoothingFactor(LEVEL_SMOOTHING_SECONDS, layout.hopSeconds),
       release: smoothingFactor(LEVEL_RELEASE_SECONDS, layout.hopSeconds),

@@ -52,11 +52,11 @@ export class BeamLearner {
     private readonly grid: BeamGrid,
     private readonly history: FrameHistory,
     private readonly present: PresentChannels,
-    hopSeconds: number,
     mode: Mode,
     /** With it, there is one talker, whose steering is not learnt. */
     private readonly fixedSteering?: Float32Array,
   ) {
+    const { hopSeconds } = grid.layout;
     this.stride = learningStride(hopSeconds);
     this.period = FRAMES_PER_BLOCK * this.stride;
     const blockSeconds = this.period * hopSeconds;

@@ -73,9 +73,13 @@ export class Talker {
     for (let iteration = 0; iteration < ITERATIONS; iteration++) {
       // The seed revives a bin that has been empty.
       let next = v.mix(grid.product(v, covariance, grid.solve(v, noiseFactor, steering)), 1, seed, 1e-9);
-      v.store(this.strength, v.sqrt(v.norms(next, grid.width)));
-      if (this.path.isKnown) next = v.add(next, this.path.pull(v, noiseFactor, steering));
-      steering = grid.divideBins(v, next, v.sqrt(v.norms(next, grid.width)));
+      let length = v.sqrt(v.norms(next, grid.width));
+      v.store(this.strength, length);
+      if (this.path.isKnown) {
+        next = v.add(next, this.path.pull(v, noiseFactor, steering));
+        length = v.sqrt(v.norms(next, grid.width));
+      }
+      steering = grid.divideBins(v, next, length);
     }
     v.store(this.steering, steering);
   }
