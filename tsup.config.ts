@@ -1,10 +1,12 @@
+import { dirname } from 'node:path';
 import { defineConfig } from 'tsup';
 import { buildProgram } from './scripts/build-program.mjs';
 
 const library = { index: 'src/index.ts', node: 'src/node/index.ts', sim: 'sim/index.ts', web: 'src/web/index.ts' };
 
-export default defineConfig(({ outDir = 'dist' }) => ({
-  entry: { ...library, cli: 'cli/launch.ts', 'batch-worker': 'cli/batch/worker.ts' },
+export default defineConfig(({ outDir = 'dist/lib' }) => ({
+  outDir,
+  entry: { ...library, resolve: 'cli/resolve.ts', 'batch-worker': 'cli/batch/worker.ts' },
   format: 'esm',
   target: 'es2022',
   dts: { entry: library },
@@ -12,5 +14,5 @@ export default defineConfig(({ outDir = 'dist' }) => ({
   external: ['node-web-audio-api'],
   clean: true,
   removeNodeProtocol: false,
-  onSuccess: () => buildProgram(outDir),
+  onSuccess: () => buildProgram(dirname(outDir)),
 }));

@@ -1,6 +1,6 @@
 // Times the command line beside its peers, as whole processes: npm run bench -- [--speech FOLDER] [ROW...]
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
@@ -26,9 +26,7 @@ const unknown = command.args.find((word) => !all.some(({ name }) => name.include
 if (unknown) command.error(`No row is named ${unknown}; there are ${all.map(({ name }) => name).join(', ')}.`);
 const chosen = all.filter(({ name }) => command.args.length === 0 || command.args.some((word) => name.includes(word)));
 
-execFileSync('npx', ['tsup', '--no-dts', '--silent', '--out-dir', BUILD_FOLDER], { stdio: 'inherit' });
-// As in the installed package, where Node need not parse each file twice to learn that it is a module.
-writeFileSync(join(BUILD_FOLDER, 'package.json'), '{ "type": "module" }');
+execFileSync('npx', ['tsup', '--no-dts', '--silent', '--out-dir', join(BUILD_FOLDER, 'lib')], { stdio: 'inherit' });
 const recordings = new Recordings(speech);
 mkdirSync(recordings.folder, { recursive: true });
 const bench = {

@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { discardUnfinished } from '../src/node/output.js';
+import { compileLightly } from './compiler.js';
 import { endOnSignals } from './interrupt.js';
 import { reportError } from './messages.js';
 import { settle } from './settle.js';
@@ -25,8 +25,7 @@ async function main(): Promise<void> {
   const named = process.argv[2];
   const loaders = Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS);
   for (const load of loaders) (await load()).register(program);
-  // The stages' time goes to the kernels, so inlining them deeply costs the compiler more than it saves.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
+  compileLightly();
   await program.parseAsync();
 }
 

@@ -1,8 +1,7 @@
-// Bundles the command line into one script, and compiles that to bytecode for cli/launch.ts.
+// Bundles the command line into one script, and saves bytecode of that for cli/launch.ts.
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 /** Commander is needed at every start, so it is bundled; without the module through which it could run other programs. */
@@ -17,11 +16,11 @@ const packages = {
   },
 };
 
+/** `folder` already holds the library, in lib/. */
 export async function buildProgram(folder) {
-  const outfile = join(folder, 'program.js');
   await build({
     entryPoints: ['./cli/main.ts'],
-    outfile,
+    outfile: join(folder, 'program.js'),
     bundle: true,
     platform: 'node',
     minify: true,
@@ -34,9 +33,9 @@ export async function buildProgram(folder) {
     footer: { js: '})' },
     plugins: [packages],
   });
-  // V8 would otherwise leave each function until its first call, and takes no bytecode that was saved under other flags.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(outfile, 'utf8'));
-  setFlagsFromString('--lazy');
-  writeFileSync(join(folder, 'program.bytecode'), script.createCachedData());
+  await build({ entryPoints: ['./cli/launch.ts'], outfile: join(folder, 'cli.js'), format: 'cjs' });
+  // The name cli.js is CommonJS only in a folder that says so, and the library's folder must then say otherwise.
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ type: 'commonjs' }));
+  writeFileSync(join(folder, 'lib/package.json'), JSON.stringify({ type: 'module', sideEffects: false }));
+  execFileSync(process.execPath, ['scripts/rehearse-program.mjs', folder], { stdio: 'inherit' });
 }

@@ -51,6 +51,11 @@ export function batch(recording: Recording, fileCount: number, jobs: number): Pr
   };
 }
 
+/** Without the script that reports the memory, which would count in so short a run. */
+export function unwatched(program: Program): Program {
+  return { ...program, prepare: async (bench) => (await program.prepare(bench))?.toSpliced(1, 2) };
+}
+
 export const bareNode: Program = { name: 'node -e 0', prepare: async () => [NODE, '-e', '0'] };
 
 function peer(name: string, prepare: (recording: Recording, bench: Bench) => ReturnType<Program['prepare']>) {

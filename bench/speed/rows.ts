@@ -1,5 +1,17 @@
 import type { Usage } from './measure.js';
-import { afftdn, aubio, bareNode, batch, type Program, pitchy, praat, rahmonic, rnnoise, speex } from './programs.js';
+import {
+  afftdn,
+  aubio,
+  bareNode,
+  batch,
+  type Program,
+  pitchy,
+  praat,
+  rahmonic,
+  rnnoise,
+  speex,
+  unwatched,
+} from './programs.js';
 import type { Recording } from './recordings.js';
 
 /** One line of the table. */
@@ -48,7 +60,7 @@ export function rows(seconds: number, memorySeconds: number): Row[] {
     goal(faster('enhance-1-speex', rahmonic('enhance', mono), speex(mono), 2)),
     faster('enhance-8-rnnoise', rahmonic('enhance', eight), rnnoise(mono), 2),
     faster('enhance-room-rnnoise', rahmonic('enhance', room), rnnoise(mono), 1),
-    within('start-up', rahmonic('pitch', { ...mono, seconds: 1 }), bareNode, 3),
+    within('start-up', unwatched(rahmonic('pitch', { ...mono, seconds: 1 })), bareNode, 3),
     { ...faster('batch', batch(mono, BATCH_FILES, 2), batch(mono, BATCH_FILES, 1), 1.7), figure: 'clockSeconds' },
     ...JOBS.flatMap((job) => {
       const [long, short] = [rahmonic(job, lasting(mono, 10)), rahmonic(job, mono)];

@@ -67,6 +67,6 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
 
 async function startWorkers(count: number) {
   const { Piscina } = await import('piscina');
-  const filename = new URL('./batch-worker.js', import.meta.url).href;
+  const filename = new URL('./lib/batch-worker.js', import.meta.url).href;
   return new Piscina<Task, Outcome>({ filename, minThreads: count, maxThreads: count });
 }

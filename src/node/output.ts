@@ -1,5 +1,17 @@
-import { readdirSync, rmSync, writeSync } from 'node:fs';
-import { access, constants, type FileHandle, mkdir, open, realpath, rename, stat } from 'node:fs/promises';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { aboutFile } from './errors.js';
@@ -26,31 +38,25 @@ export async function withOutput<Result>(
 ): Promise<Result> {
   if (typeof destination !== 'string') return produce(streamOutput(destination));
   const attempt = <Value>(work: () => Value | Promise<Value>) => aboutFile(destination, work);
-  const existing = await stat(destination).catch(() => undefined);
+  const existing = await attempt(() => statSync(destination, { throwIfNoEntry: false }));
 
-  async function produceInto(path: string, canSeek: boolean): Promise<Result> {
-    const file = await attempt(() => open(path, 'w', existing?.mode));
-    const write = (bytes: Uint8Array, position?: number) => attempt(() => writeNow(file, bytes, position));
-    try {
-      return await produce(
-        canSeek ? { write, overwrite: write } : { write: (bytes) => attempt(() => file.writeFile(bytes)) },
-      );
-    } finally {
-      await attempt(() => file.close());
-    }
+  // A device or a named pipe is written to, never replaced. It may take any time to answer.
+  if (existing && !existing.isFile()) {
+    const device = await attempt(() => open(destination, 'w'));
+    const write = (bytes: Uint8Array) => attempt(() => device.writeFile(bytes));
+    return produce({ write }).finally(() => attempt(() => device.close()));
   }
-
-  // A device or a named pipe is written to, never replaced.
-  if (existing && !existing.isFile()) return produceInto(destination, false);
   // Renaming would replace even a file that the user has protected.
-  if (existing) await attempt(() => access(destination, constants.W_OK));
-  const path = existing ? await realpath(destination) : destination;
+  if (existing) await attempt(() => accessSync(destination, constants.W_OK));
+  const path = existing ? realpathSync.native(destination) : destination;
   const partial = join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8));
-  await attempt(() => mkdir(dirname(path), { recursive: true }));
+  await attempt(() => mkdirSync(dirname(path), { recursive: true }));
   unfinished.add(path);
   try {
-    const result = await produceInto(partial, true);
-    await attempt(() => rename(partial, path));
+    const file = await attempt(() => openSync(partial, 'w', existing?.mode));
+    const write = (bytes: Uint8Array, position?: number) => attempt(() => writeNow(file, bytes, position));
+    const result = await produce({ write, overwrite: write }).finally(() => attempt(() => closeSync(file)));
+    await attempt(() => renameSync(partial, path));
     return result;
   } catch (error) {
     rmSync(partial, { force: true });
@@ -82,9 +88,9 @@ function partialPrefix(path: string): string {
 }
 
 /** Waking a thread for each block would cost more than the write itself. */
-function writeNow(file: FileHandle, bytes: Uint8Array, position?: number): void {
+function writeNow(file: number, bytes: Uint8Array, position?: number): void {
   for (let done = 0; done < bytes.length; ) {
-    done += writeSync(file.fd, bytes, done, bytes.length - done, position === undefined ? null : position + done);
+    done += writeSync(file, bytes, done, bytes.length - done, position === undefined ? null : position + done);
   }
 }
 

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { encodeWav } from '../../src/formats/encode-wav.js';
 import { encodePcm, interleave } from '../../src/formats/pcm.js';
@@ -21,6 +22,13 @@ const jsonLines = (text) =>
 const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 const QUIET = { status: 0, stderr: '' };
 const isLinux = process.platform === 'linux';
+
+it('is built with bytecode that this Node takes', () => {
+  const folder = JSON.stringify(dirname(rahmonic.path));
+  const check = `const read = (name) => fs.readFileSync(path.join(${folder}, name));
+    new vm.Script(String(read('program.js')), { cachedData: read('program.bytecode') }).cachedDataRejected`;
+  expect(`${spawnSync(process.execPath, ['-p', check]).stdout}`).toBe('false\n');
+});
 
 describe('pitch', () => {
   it('prints a row every 10 ms, the same from a file as from a pipe', () => {
