@@ -2,6 +2,7 @@ import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import { Network } from '../src/dsp/network.js';
 import type { Random } from '../src/dsp/random.js';
 import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.js';
+import { copyOf } from './frames.js';
 
 const WHITENING_DRAWS = 1000;
 
@@ -38,6 +39,12 @@ export class Learner {
     this.transpositions = sizes.slice(1).map((unitCount) => transposing(unitCount, columnCount));
   }
 
+  /** The weights so far. */
+  get weights(): Float32Array[] {
+    const v = vectors();
+    return this.network.layers.map((layer) => copyOf(v, v.recall(layer)));
+  }
+
   /** Adds one example's gradient. `slopeOfLoss` turns the outputs into the loss's derivative by each. */
   accumulate(inputs: Float32Array, slopeOfLoss: (v: Vectors, outputs: Vector) => Vector): void {
     const { layers, starts, columnCount, activations } = this.network;
@@ -50,7 +57,7 @@ export class Learner {
       const gradient = v.matrixProduct(rows, v.interpolate(slopes, v.load(this.transpositions[layer])), columnCount);
       v.store(this.gradients[layer], v.add(gradient, v.load(this.gradients[layer])));
       if (layer === 0) break;
-      const weights = v.slice(v.load(layers[layer]), 0, inputCount * unitCount);
+      const weights = v.slice(v.recall(layers[layer]), 0, inputCount * unitCount);
       const isActive = v.greater(activations[layer], v.fill(inputCount * columnCount, 0));
       slopes = v.mul(v.matrixProduct(weights, slopes, unitCount), isActive);
     }
@@ -58,10 +65,12 @@ export class Learner {
 
   /** A layer's inputs as a matrix, with a row of ones for the biases. */
   private rowsOf(v: Vectors, inputs: Vector, layer: number): Vector {
-    const { starts, columnCount } = this.network;
-    const rows = v.fill((starts[layer].length + 1) * columnCount, 1);
-    for (let input = 0; input < starts[layer].length; input++) {
-      v.place(rows, input * columnCount, v.slice(inputs, starts[layer][input], columnCount));
+    const { columnCount } = this.network;
+    const starts = v.recall(this.network.starts[layer]);
+    const inputCount = v.length(starts);
+    const rows = v.fill((inputCount + 1) * columnCount, 1);
+    for (let input = 0; input < inputCount; input++) {
+      v.place(rows, input * columnCount, v.slice(inputs, v.at(starts, input), columnCount));
     }
     return rows;
   }
@@ -85,7 +94,7 @@ export class Learner {
     const scales = Matrix.diag(realEigenvalues.map((value) => (value + 0.01) ** -0.5));
     this.whitening = Float32Array.from(axes.mmul(scales).mmul(axes.transpose()).to1DArray());
     const v = vectors();
-    v.store(layers[0], v.matrixProduct(v.load(this.whitening), v.load(layers[0]), size));
+    v.keep(layers[0], v.matrixProduct(v.load(this.whitening), v.recall(layers[0]), size));
   }
 
   /** Moves the weights against the gathered gradient. `progress` runs from 0 to 1 and sets the pace. */
@@ -100,7 +109,7 @@ export class Learner {
       const square = v.mix(v.load(this.squares[layer]), 0.99, v.affine(v.mul(gradient, gradient), 1, 1e-12), 0.01);
       v.store(this.means[layer], mean);
       v.store(this.squares[layer], square);
-      v.store(weights, v.mix(v.load(weights), 1 - 0.01 * rate, turn(v.div(mean, v.sqrt(square))), -rate));
+      v.keep(weights, v.mix(v.recall(weights), 1 - 0.01 * rate, turn(v.div(mean, v.sqrt(square))), -rate));
       this.gradients[layer].fill(0);
     });
   }

@@ -19,7 +19,7 @@ export async function writePitch(job: PitchJob, audio: AudioStream, destination:
   const { name, onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const options = { ...job.options, sampleRate, channelCount };
-  const tracker = new PitchTracker({ ...options, onWarning });
+  const tracker = new PitchTracker({ ...options, runnersUp: job.format === 'pitch', onWarning });
   const file = job.format === 'json' || context.inLongTable ? name : undefined;
   const { indices: channels, array, beamformer, dereverberation } = setUp(options);
   const method = options.method ?? 'robust';

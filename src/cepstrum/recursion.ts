@@ -1,6 +1,6 @@
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
 import { type PitchBinSettings, PitchBins } from './pitch-bins.js';
 import { type CepstrumModel, cepstralVariance, squaredCorrelations, varianceShares } from './statistics.js';
 import { type CepstralGrid, cepstralGrid } from './transform.js';
@@ -33,8 +33,8 @@ const NEGLIGIBLE_SQUARED_CORRELATION = 0.04;
 export class CepstralRecursion {
   readonly cepstra: Cepstra;
   private readonly pitchBins: PitchBins;
-  private readonly restingFactors: Float32Array;
-  private readonly factors: Float32Array;
+  private readonly restingFactors: Kept;
+  private readonly factors: Kept;
   private readonly pitchFactor: number;
   private readonly recovery: number;
   private started = false;
@@ -44,18 +44,19 @@ export class CepstralRecursion {
     const grid = cepstralGrid(layout, subBands);
     this.cepstra = allocateCepstra(grid);
     this.pitchBins = new PitchBins(grid, smoothing);
-    this.restingFactors = restingFactors(grid, smoothing, layout.hopSeconds);
-    this.factors = this.restingFactors.slice();
+    this.restingFactors = new Kept(restingFactors(grid, smoothing, layout.hopSeconds));
+    this.factors = new Kept(grid.count);
     this.pitchFactor = smoothingFactor(smoothing.pitchTimeConstant, layout.hopSeconds);
     this.recovery = smoothingFactor(smoothing.recoveryTimeConstant, layout.hopSeconds);
   }
 
   /** The factors α for a frame. */
   adapt(v: Vectors, cepstrum: Vector, f0: number | undefined): Vector {
-    const factors = v.mix(v.load(this.factors), this.recovery, v.load(this.restingFactors), 1 - this.recovery);
+    const resting = v.recall(this.restingFactors);
+    const factors = v.mix(this.started ? v.recall(this.factors) : resting, this.recovery, resting, 1 - this.recovery);
     this.pitchBins.update(v, cepstrum, f0);
     this.pitchBins.mark(v, factors, this.pitchFactor);
-    v.store(this.factors, factors);
+    v.keep(this.factors, factors);
     return factors;
   }
 
@@ -71,7 +72,6 @@ export class CepstralRecursion {
   }
 
   reset(): void {
-    this.factors.set(this.restingFactors);
     this.cepstra.before.fill(0);
     this.cepstra.after.fill(0);
     this.started = false;
@@ -98,22 +98,22 @@ export function restingFactors(grid: CepstralGrid, { ranges }: CepstralSmoothing
  * correlated, the thesis would measure it; here each variance c₀ becomes c₀ + 2 Σ cₗ αˡ, with cₗ the covariance at lag l.
  */
 export class RemainingVariance {
-  private readonly sharesByLag: Float32Array[];
+  private readonly sharesByLag: Kept[];
 
   constructor(layout: StftLayout, model: CepstrumModel) {
-    this.sharesByLag = [varianceShares(cepstralVariance(layout, model))];
+    this.sharesByLag = [new Kept(varianceShares(cepstralVariance(layout, model)))];
     for (let lag = 1; squaredCorrelations(layout, lag)[0] > NEGLIGIBLE_SQUARED_CORRELATION; lag++) {
-      this.sharesByLag.push(varianceShares(cepstralVariance(layout, model, lag)));
+      this.sharesByLag.push(new Kept(varianceShares(cepstralVariance(layout, model, lag))));
     }
   }
 
   /** Coefficients past the end of `factors` count as nulled. */
   of(v: Vectors, factors: Vector): number {
     let weights = v.div(v.affine(factors, -1, 1), v.affine(factors, 1, 1));
-    let variance = v.dot(weights, v.load(this.sharesByLag[0]));
+    let variance = v.dot(weights, v.recall(this.sharesByLag[0]));
     for (let lag = 1; lag < this.sharesByLag.length; lag++) {
       weights = v.mul(weights, factors);
-      variance += 2 * v.dot(weights, v.load(this.sharesByLag[lag]));
+      variance += 2 * v.dot(weights, v.recall(this.sharesByLag[lag]));
     }
     return variance;
   }

@@ -1,4 +1,4 @@
-import { vectors } from '../kernels/vectors.js';
+import { Kept, vectors } from '../kernels/vectors.js';
 import { type Audio, allocateChannels, type Block, copyBlock } from './audio.js';
 import { type Stage, sink } from './stage.js';
 
@@ -12,7 +12,7 @@ export interface ResamplerOptions {
 
 /** Rates with no large common divisor share this many filter phases; the timing error stays under −60 dB. */
 const MAX_PHASES = 1024;
-const BUFFERED_OUTPUTS = 1024;
+const BUFFERED_OUTPUTS = 4096;
 const MAX_CACHED_BLOCKS = 16;
 
 /** A windowed-sinc resampler without delay: output sample n stands at time n / toRate exactly. */
@@ -23,7 +23,7 @@ export class Resampler implements Stage<Block> {
   private readonly step: number;
   private readonly unit: number;
   private readonly tapCount: number;
-  private readonly bank: Float32Array;
+  private readonly bank: Kept;
   private readonly inputs: Float32Array[];
   private readonly outputs: Float32Array[];
   private readonly blocksByLength = new Map<number, Block>();
@@ -41,7 +41,7 @@ export class Resampler implements Stage<Block> {
     this.latencySamples = fromRate === toRate ? 0 : 4 * Math.ceil((reach * stretch) / 4);
     this.tapCount = 2 * this.latencySamples;
     // The transition band ends near the lower rate's Nyquist frequency.
-    this.bank = sincBank(Math.min(this.unit, MAX_PHASES), this.tapCount, (1 - 1.5 / reach) / stretch);
+    this.bank = new Kept(sincBank(Math.min(this.unit, MAX_PHASES), this.tapCount, (1 - 1.5 / reach) / stretch));
     const inputCount = Math.ceil((BUFFERED_OUTPUTS * fromRate) / toRate);
     this.inputs = allocateChannels(channelCount, this.tapCount + inputCount);
     this.outputs = allocateChannels(channelCount, Math.ceil(((inputCount + 1) * toRate) / fromRate) + 1);
@@ -82,7 +82,7 @@ export class Resampler implements Stage<Block> {
     const end = this.phase + count * step;
     const used = Math.floor(end / unit);
     const v = vectors();
-    const bank = v.load(this.bank);
+    const bank = v.recall(this.bank);
     for (let channel = 0; channel < block.length; channel++) {
       const input = this.inputs[channel];
       v.store(block[channel], v.polyphase(v.load(input), bank, tapCount, this.phase, step, unit, count));

@@ -47,6 +47,7 @@ export function fork<Input>(first: Stage<Input>, second: Stage<Input>): Stage<In
       first.reset();
       second.reset();
     },
+    idle: () => second.idle?.(),
   };
 }
 
@@ -54,4 +55,19 @@ export function fork<Input>(first: Stage<Input>, second: Stage<Input>): Stage<In
 export interface Delayed<Input> {
   stage: Stage<Input>;
   latency: number;
+}
+
+/** Hands on the first input of every `step`. */
+export function thin<Input>(step: number, next: Stage<Input>): Stage<Input> {
+  let count = 0;
+  return {
+    ...adapt(next, (input: Input) => input),
+    push(input) {
+      if (count++ % step === 0) next.push(input);
+    },
+    reset() {
+      count = 0;
+      next.reset();
+    },
+  };
 }

@@ -1,4 +1,4 @@
-import { vectors } from '../kernels/vectors.js';
+import { Kept, vectors } from '../kernels/vectors.js';
 import { allocateChannels, type Block } from './audio.js';
 import { Framer, type FramerOptions } from './framer.js';
 import { adapt, type Stage } from './stage.js';
@@ -55,6 +55,11 @@ export function stftLayout(options: StftOptions): StftLayout {
   };
 }
 
+/** The grid of every `step`th frame. */
+export function thinnedLayout(layout: StftLayout, step: number): StftLayout {
+  return { ...layout, hop: step * layout.hop, hopSeconds: step * layout.hopSeconds };
+}
+
 export function allocateSpectra(layout: StftLayout, channelCount: number): Spectra {
   return new Float32Array(2 * layout.width * channelCount);
 }
@@ -73,12 +78,12 @@ export class Stft extends Framer {
     const spectra = allocateSpectra(layout, channelCount);
     const channels = splitSpectra(layout, spectra);
     const margin = alignment === 'centred' ? (layout.fftSize - layout.window.length) / 2 : 0;
+    const window = new Kept(layout.window);
     const transform = (frame: Block) => {
       const v = vectors();
-      const window = v.load(layout.window);
       for (let channel = 0; channel < channelCount; channel++) {
         const samples = v.load(frame[channel]);
-        const windowed = v.mul(samples, window);
+        const windowed = v.mul(samples, v.recall(window));
         v.store(
           channels[channel],
           v.fft(margin ? v.slice(windowed, -margin, layout.fftSize) : windowed, layout.fftSize),
@@ -96,7 +101,7 @@ export class Stft extends Framer {
  * up to hop − 1 samples follow the input's end.
  */
 export class InverseStft implements Stage<Spectra> {
-  private readonly window: Float32Array;
+  private readonly window: Kept;
   private readonly sums: Float32Array[];
   private readonly finished: Block;
   /** Samples still to drop, which precede the stream. */
@@ -107,7 +112,7 @@ export class InverseStft implements Stage<Spectra> {
     channelCount: number,
     private readonly next: Stage<Block>,
   ) {
-    this.window = synthesisWindow(layout.window, layout.hop, layout.synthesisShape);
+    this.window = new Kept(synthesisWindow(layout.window, layout.hop, layout.synthesisShape));
     this.sums = allocateChannels(channelCount, this.window.length);
     this.finished = this.sums.map((sum) => sum.subarray(0, layout.hop));
     this.leadIn = this.window.length - layout.hop;
@@ -117,7 +122,7 @@ export class InverseStft implements Stage<Spectra> {
     const { hop, width } = this.layout;
     const v = vectors();
     const all = v.load(spectra);
-    const window = v.load(this.window);
+    const window = v.recall(this.window);
     for (let channel = 0; channel < this.sums.length; channel++) {
       const frame = v.mul(window, v.inverseFft(v.slice(all, 2 * width * channel, 2 * width)));
       v.store(this.sums[channel], v.add(frame, v.slice(v.load(this.sums[channel]), hop, this.window.length)));

@@ -1,6 +1,5 @@
 // The presence estimators with adapted priors that Gerkmann (2010, section 5.2.2) compares with.
 
-import { smooth } from '../dsp/smooth.js';
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
@@ -88,7 +87,7 @@ export class CohenPresence implements Estimator {
 }
 
 function smoothedRamp(v: Vectors, snr: Vector, taps: Float32Array): Vector {
-  const smoothed = smooth(v, snr, v.load(taps));
+  const smoothed = v.smooth(snr, v.load(taps));
   return v.clamp(v.affine(v.log(smoothed), 1 / RAMP_LOG_WIDTH, -Math.log(RAMP_START) / RAMP_LOG_WIDTH), 0, 1);
 }
 

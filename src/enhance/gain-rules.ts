@@ -46,6 +46,6 @@ export class LogSpectralAmplitudeGain implements Estimator {
   }
 }
 
-export function wiener(v: Vectors, priorSnr: Vector): Vector {
+function wiener(v: Vectors, priorSnr: Vector): Vector {
   return v.div(priorSnr, v.affine(priorSnr, 1, 1));
 }

@@ -1,6 +1,5 @@
 import { squaredCorrelations } from '../cepstrum/statistics.js';
 import { allocateChannels } from '../dsp/audio.js';
-import { smooth } from '../dsp/smooth.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { fixedPriorPresence } from '../noise/likelihood.js';
@@ -76,7 +75,7 @@ class AveragedDetector {
 
   presence(v: Vectors, sumOverTime: Vector): Vector {
     const width = 2 * this.reach + 1;
-    const average = smooth(v, sumOverTime, v.fill(width, 1 / (width * this.frameCount))); // eq. 5.14
+    const average = v.smooth(sumOverTime, v.fill(width, 1 / (width * this.frameCount))); // eq. 5.14
     return fixedPriorPresence(v, average, this.shape, this.fixedSnr, this.prior);
   }
 }

@@ -83,8 +83,10 @@ export class PostFilter {
    * changes no estimate, and keeps the last gains.
    * @param power The periodogram: `layout.binCount` squared magnitudes.
    * @param f0 The pitch in hertz, or 0 when unvoiced. Left out, the cepstral stages search for it themselves.
+   * @param recordedNoise As in `PostFilterFrame`.
    */
-  gains(power: Float32Array, f0?: number): Float32Array {
+  gains(power: Float32Array, f0?: number, recordedNoise = 0): Float32Array {
+    this.frame.recordedNoise = recordedNoise;
     this.learn(power, f0);
     this.observe?.(this.frame);
     return this.output;
@@ -151,6 +153,7 @@ export class PostFilter {
     return {
       power: zeros,
       f0: undefined,
+      recordedNoise: 0,
       noise: zeros,
       posteriorSnr: zeros.slice(),
       priorSnr: zeros,

@@ -99,7 +99,7 @@ export function encodePcm(values: Float32Array, format: SampleFormat): Uint8Arra
   const samples = bytes.subarray(0, -1);
   if (format === 'int16') {
     const v = vectors();
-    v.storeBytes(samples, v.toInt16(v.load(values)));
+    v.storeBytes(samples, v.toInt16(v.load(values), 2 ** 15));
     return samples;
   }
   const view = dataView(bytes);

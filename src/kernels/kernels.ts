@@ -34,10 +34,16 @@ export interface Kernels {
   sqrt(x: Vector): Vector;
   /** For positive x. Zero gives about −88. */
   log(x: Vector): Vector;
+  /** log(x × factor + offset) */
+  logAffine(x: Vector, factor: number, offset: number): Vector;
   /** Saturates at exp(±87). */
   exp(x: Vector): Vector;
+  /** 1 / (1 + exp(−x)), with x held within ±limit, which is at most 87. */
+  logistic(x: Vector, limit: number): Vector;
 
   sum(x: Vector): number;
+  /** The sum of a `slice`. */
+  sumRange(x: Vector, start: number, count: number): number;
   /** Element i is the sum of the first i elements, so there is one more than in x. */
   runningSum(x: Vector): Vector;
   dot(x: Vector, y: Vector): number;
@@ -60,13 +66,25 @@ export interface Kernels {
 
   /** out[i] = Σ taps[k] × x[i + k], wherever all taps lie inside x. */
   convolve(x: Vector, taps: Vector): Vector;
+  /** Averages each element with its neighbours under an odd number of taps. The ends are mirrored, as by `extend`. */
+  smooth(x: Vector, taps: Vector): Vector;
+  /** Cuts off the peaks that are at most 2 × reach elements wide and keeps the slopes: a morphological opening. */
+  opening(x: Vector, reach: number): Vector;
   /** The product of two real row-major matrices that share the dimension `inner`. */
   matrixProduct(left: Vector, right: Vector, inner: number): Vector;
+  /** A `layer` for the one column of inputs x. */
+  dense(x: Vector, weights: Vector, floor: number): Vector;
   /**
    * A row of `count` values (a multiple of 8) for each unit u: max(floor, bias[u] + Σ weight[k][u] × x[starts[k] + i]).
    * `weights` has a row for each start and then the biases.
    */
   layer(x: Vector, starts: Vector, weights: Vector, count: number, floor: number): Vector;
+  /**
+   * The same with a floor of 0, for x and weights from `toInt16`, whose products are multiplied by `scale`. The starts
+   * come in pairs, and `weights` has a row for each pair, in which each unit's two weights lie side by side. The units
+   * are a multiple of 3, and each has a row of biases.
+   */
+  coarseLayer(x: Vector, starts: Vector, weights: Vector, scale: number, biases: Vector, count: number): Vector;
   /**
    * `count` outputs of a filter bank whose rows have `tapCount` taps (a multiple of 8). Output i stands at position
    * (phase + i × step) / unit: the whole part selects the first sample, and the fraction the row.
@@ -108,6 +126,6 @@ export interface Kernels {
   fromInt32(bytes: Vector, first: number, stride: number, count: number): Vector;
   /** The same for floats. */
   strided(x: Vector, first: number, stride: number, count: number): Vector;
-  /** Rounds and saturates to 16-bit samples, for `storeBytes`. */
-  toInt16(x: Vector): Vector;
+  /** Scales, rounds and saturates to 16-bit integers, two in each element. */
+  toInt16(x: Vector, scale: number): Vector;
 }

@@ -88,7 +88,7 @@ async function* checked(stream: AudioStream, clips: boolean, warn: Warn): AsyncG
             `Cannot write ${samples[bad]} in channel ${channel} at ${time} s; samples must be finite.`,
           );
         }
-        if (clips) clipped += v.sum(v.greater(magnitudes, v.fill(samples.length, 1)));
+        if (clips && v.maximum(magnitudes) > 1) clipped += v.sum(v.greater(magnitudes, v.fill(samples.length, 1)));
       }
       position += block[0].length;
       yield block;

@@ -1,8 +1,6 @@
-import { allocateChannels } from '../dsp/audio.js';
-import { smooth } from '../dsp/smooth.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
-import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
+import { Kept, TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 
 /** Frames are averaged in blocks, and the minimum is taken over a few spans of blocks: about three seconds in all. */
 const BLOCK_SECONDS = 0.08;
@@ -29,29 +27,30 @@ const FOREGROUND_SHARE = 0.5;
  */
 export class NoiseFloor {
   /** The noise power in each bin, above zero. */
-  readonly power: Float32Array;
+  readonly power: Kept;
   private readonly framesPerBlock: number;
   /** Bins from the top of a steady tone to its foot. */
   private readonly toneReach: number;
-  private readonly taps: Record<'block' | 'valleys' | 'band', Float32Array>;
-  private readonly blockSum: Float32Array;
-  private readonly quietMean: Float32Array;
-  private readonly backgroundTones: Float32Array;
-  private readonly spanMinima: Float32Array[];
-  private readonly spanMeans: Float32Array[];
+  private readonly taps: Record<'block' | 'valleys' | 'band', Kept>;
+  private readonly blockSum: Kept;
+  private readonly quietMean: Kept;
+  private readonly backgroundTones: Kept;
+  private readonly spanMinima: Kept[];
+  private readonly spanMeans: Kept[];
   private frameCount = 0;
 
   constructor({ binCount, hopSeconds, fftSize, window }: StftLayout) {
     this.framesPerBlock = Math.max(1, Math.round(BLOCK_SECONDS / hopSeconds));
     this.toneReach = Math.round((3.5 * fftSize) / window.length);
     this.taps = {
-      block: smoothingTaps(1),
-      valleys: smoothingTaps(this.toneReach >> 1),
-      band: smoothingTaps(3 * this.toneReach),
+      block: new Kept(smoothingTaps(1)),
+      valleys: new Kept(smoothingTaps(this.toneReach >> 1)),
+      band: new Kept(smoothingTaps(3 * this.toneReach)),
     };
-    [this.power, this.blockSum, this.quietMean, this.backgroundTones] = allocateChannels(4, binCount);
-    this.spanMinima = allocateChannels(SPAN_COUNT, binCount);
-    this.spanMeans = allocateChannels(SPAN_COUNT, binCount);
+    const spectra = (length: number) => Array.from({ length }, () => new Kept(binCount));
+    [this.power, this.blockSum, this.quietMean, this.backgroundTones] = spectra(4);
+    this.spanMinima = spectra(SPAN_COUNT);
+    this.spanMeans = spectra(SPAN_COUNT);
     this.reset();
   }
 
@@ -60,16 +59,16 @@ export class NoiseFloor {
     if (v.sum(power) <= TINY) return false;
     const earlierBlocks = Math.floor(this.frameCount / this.framesPerBlock);
     const filled = (this.frameCount++ % this.framesPerBlock) + 1;
-    const sum = filled === 1 ? power : v.add(v.load(this.blockSum), power);
-    v.store(this.blockSum, sum);
+    const sum = filled === 1 ? power : v.add(v.recall(this.blockSum), power);
+    v.keep(this.blockSum, sum);
     if (filled < this.framesPerBlock && earlierBlocks > 0) return false;
-    const block = smooth(v, v.affine(sum, 1 / filled, TINY), v.load(this.taps.block));
+    const block = v.smooth(v.affine(sum, 1 / filled, TINY), v.recall(this.taps.block));
     this.record(v, block, earlierBlocks);
     const blockCount = earlierBlocks + 1;
     const quietMean = blockCount > 1 ? this.followQuiet(v, block, Math.max(1 / blockCount, QUIET_MEAN_RATE)) : block;
     const isDue = blockCount < EAGER_BLOCKS || blockCount % BLOCKS_PER_ESTIMATE === 0;
     if (isDue) this.estimate(v, quietMean, blockCount);
-    else v.store(this.quietMean, quietMean);
+    else v.keep(this.quietMean, quietMean);
     return isDue;
   }
 
@@ -83,39 +82,39 @@ export class NoiseFloor {
     const span = Math.floor(earlierBlocks / BLOCKS_PER_SPAN) % SPAN_COUNT;
     const earlier = earlierBlocks % BLOCKS_PER_SPAN;
     const share = 1 / (earlier + 1);
-    v.store(this.spanMinima[span], earlier ? v.min(v.load(this.spanMinima[span]), block) : block);
-    v.store(this.spanMeans[span], earlier ? v.mix(v.load(this.spanMeans[span]), 1 - share, block, share) : block);
+    v.keep(this.spanMinima[span], earlier ? v.min(v.recall(this.spanMinima[span]), block) : block);
+    v.keep(this.spanMeans[span], earlier ? v.mix(v.recall(this.spanMeans[span]), 1 - share, block, share) : block);
   }
 
   private estimate(v: Vectors, followed: Vector, blockCount: number): void {
     const spanCount = Math.min(SPAN_COUNT, Math.ceil(blockCount / BLOCKS_PER_SPAN));
-    let minimum = v.load(this.spanMinima[0]);
-    for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.load(this.spanMinima[span]));
+    let minimum = v.recall(this.spanMinima[0]);
+    for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.recall(this.spanMinima[span]));
     const bias = Math.min(blockCount, SPAN_COUNT * BLOCKS_PER_SPAN) ** BIAS_EXPONENT;
     const quietMean = v.min(v.max(followed, v.affine(minimum, 1.3, 0)), v.affine(minimum, 1.7 * bias, 0));
-    v.store(this.quietMean, quietMean);
+    v.keep(this.quietMean, quietMean);
 
-    const floor = smooth(v, valleys(v, minimum, this.toneReach), v.load(this.taps.valleys));
+    const floor = v.smooth(v.opening(minimum, this.toneReach), v.recall(this.taps.valleys));
     const isTone = v.greater(minimum, v.affine(floor, TONE_RATIO, 0));
     let tones = v.mul(isTone, quietMean);
     if (!this.hasForeground(v, spanCount, isTone, v.affine(floor, 2.6 * bias, 0), v.sum(tones))) {
-      tones = v.min(tones, v.load(this.backgroundTones));
+      tones = v.min(tones, v.recall(this.backgroundTones));
     }
-    v.store(this.backgroundTones, tones);
-    v.store(
+    v.keep(this.backgroundTones, tones);
+    v.keep(
       this.power,
       v.max(
         v.min(quietMean, v.affine(floor, TONE_RATIO * bias, 0)),
-        v.affine(smooth(v, tones, v.load(this.taps.block)), TONE_MARGIN, 0),
+        v.affine(v.smooth(tones, v.recall(this.taps.block)), TONE_MARGIN, 0),
       ),
     );
   }
 
   /** Moves the quiet mean towards a block, and hardly at all in a band where the block is loud. */
   private followQuiet(v: Vectors, block: Vector, rate: number): Vector {
-    const last = v.load(this.quietMean);
+    const last = v.recall(this.quietMean);
     const ratio = v.clamp(v.div(block, last), 0, 4);
-    const inBand = smooth(v, ratio, v.load(this.taps.band));
+    const inBand = v.smooth(ratio, v.recall(this.taps.band));
     const squared = v.mul(inBand, inBand);
     const change = v.div(v.affine(ratio, rate, -rate), v.affine(v.mul(squared, squared), 1, 1));
     return v.mul(last, v.affine(change, 1, 1));
@@ -133,23 +132,8 @@ export class NoiseFloor {
     const threshold = v.dot(isBetween, noiseCeiling) + FOREGROUND_SHARE * tonePower;
     let loudSpans = 0;
     for (let span = 0; span < spanCount; span++) {
-      if (v.dot(isBetween, v.load(this.spanMeans[span])) > threshold) loudSpans++;
+      if (v.dot(isBetween, v.recall(this.spanMeans[span])) > threshold) loudSpans++;
     }
     return loudSpans > 2;
   }
-}
-
-/** Cuts off the peaks that are at most 2 × reach bins wide and keeps the slopes (a morphological opening). */
-function valleys(v: Vectors, x: Vector, reach: number): Vector {
-  return slide(v, slide(v, v.extend(x, 2 * reach), 2 * reach + 1, v.min), 2 * reach + 1, v.max);
-}
-
-/** The extreme of every run of `width` elements, from runs that double in length. */
-function slide(v: Vectors, x: Vector, width: number, extreme: (x: Vector, y: Vector) => Vector): Vector {
-  let runs = x;
-  for (let covered = 1; covered < width; covered *= 2) {
-    const shift = Math.min(covered, width - covered);
-    runs = extreme(v.slice(runs, shift, v.length(runs) - shift), runs);
-  }
-  return runs;
 }

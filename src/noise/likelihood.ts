@@ -5,8 +5,7 @@ const MAX_LOG_ODDS = 30;
 
 /** Λ / (1 + Λ), from log Λ (Gerkmann 2010, eq. 5.3). */
 export function probabilityFromLogOdds(v: Vectors, logOdds: Vector): Vector {
-  const odds = v.exp(v.clamp(logOdds, -MAX_LOG_ODDS, MAX_LOG_ODDS));
-  return v.div(odds, v.affine(odds, 1, 1));
+  return v.logistic(logOdds, MAX_LOG_ODDS);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { dbToPower } from '../dsp/decibels.js';
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
 import { fixedPriorPresence } from './likelihood.js';
 import { LearningNoiseTracker } from './tracker.js';
 
@@ -21,7 +21,7 @@ const STUCK_PRESENCE = 0.99;
  * statistics and follows small changes sooner, but reads about 1.2 dB low.
  */
 export class PresenceBasedTracker extends LearningNoiseTracker {
-  private readonly meanPresence: Float32Array;
+  private readonly meanPresence: Kept;
   private readonly noiseFactor: number;
   private readonly presenceFactor: number;
 
@@ -30,7 +30,7 @@ export class PresenceBasedTracker extends LearningNoiseTracker {
     { timeConstant = 0.0717, stagnationTimeConstant = 0.152 }: PresenceBasedSettings = {},
   ) {
     super(layout);
-    this.meanPresence = new Float32Array(layout.binCount);
+    this.meanPresence = new Kept(layout.binCount);
     this.noiseFactor = smoothingFactor(timeConstant, layout.hopSeconds);
     this.presenceFactor = smoothingFactor(stagnationTimeConstant, layout.hopSeconds);
   }
@@ -42,10 +42,10 @@ export class PresenceBasedTracker extends LearningNoiseTracker {
   protected learn(v: Vectors, power: Vector): void {
     const noise = v.load(this.noise);
     const presence = fixedPriorPresence(v, v.div(power, noise), 1, SPEECH_SNR, 0.5);
-    const meanPresence = v.mix(v.load(this.meanPresence), this.presenceFactor, presence, 1 - this.presenceFactor);
+    const meanPresence = v.mix(v.recall(this.meanPresence), this.presenceFactor, presence, 1 - this.presenceFactor);
     const stuck = v.greater(meanPresence, v.fill(this.noise.length, STUCK_PRESENCE));
     const absence = v.max(v.affine(presence, -1, 1), v.affine(stuck, 1 - STUCK_PRESENCE, 0));
-    v.store(this.meanPresence, meanPresence);
+    v.keep(this.meanPresence, meanPresence);
     v.store(this.noise, v.mix(noise, 1, v.mul(absence, v.sub(power, noise)), 1 - this.noiseFactor));
   }
 }

@@ -1,5 +1,4 @@
 import { allocateChannels } from '../dsp/audio.js';
-import { smooth } from '../dsp/smooth.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
@@ -67,7 +66,7 @@ export abstract class LearningNoiseTracker implements NoiseTracker {
       this.learn(v, withoutZeros(v, v.load(slot)));
     } else if (!this.started) {
       // One periodogram has deep dips, which a minimum would hold on to.
-      v.store(this.noise, smooth(v, withoutZeros(v, newest), v.load(this.taps)));
+      v.store(this.noise, v.smooth(withoutZeros(v, newest), v.load(this.taps)));
     }
     slot.set(power);
     return this.noise;

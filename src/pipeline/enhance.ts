@@ -1,6 +1,6 @@
 import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
 import { sink } from '../dsp/stage.js';
-import { PITCH_HOP_SECONDS, type PitchFrame, pitchFrameCount } from '../pitch/track.js';
+import type { PitchFrame } from '../pitch/track.js';
 import { enhanceChain, type FilterOptions } from './enhance-chain.js';
 import type { InputStage } from './input.js';
 import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
@@ -43,10 +43,7 @@ export class Enhancer {
 
   constructor(options: StreamFormat & EnhanceOptions) {
     const setup = setUp(options);
-    const frames = sink<PitchFrame>((frame) => {
-      const frameCount = pitchFrameCount(this.input.sampleCount, options.sampleRate);
-      if (Math.round(frame.time / PITCH_HOP_SECONDS) < frameCount) this.onFrame?.(frame);
-    });
+    const frames = sink<PitchFrame>((frame) => this.input.holds(frame.time) && this.onFrame?.(frame));
     const chain = enhanceChain(
       setup,
       options,
@@ -64,7 +61,7 @@ export class Enhancer {
 
   /**
    * Takes a block of any length. `onSamples` gets the enhanced samples that it completes, in an array that is reused.
-   * `onFrame` gets the pitch frames, unless a track was given.
+   * `onFrame` gets the pitch frames that drive the filter, unless a track was given. Offline they lie 48 ms apart.
    */
   push(block: Block, onSamples: OnSamples, onFrame?: OnFrame): void {
     this.onSamples = onSamples;

@@ -3,12 +3,14 @@ import type { Stage } from '../dsp/stage.js';
 import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.js';
 import type { PostFilter } from '../enhance/post-filter.js';
 import { vectors } from '../kernels/vectors.js';
-import type { PitchSource } from './pitch-feed.js';
+import type { Feed } from './feed.js';
+import type { PitchSource } from './pitch-source.js';
 
 export interface FilterStageOptions {
   layout: StftLayout;
   filter: PostFilter;
   pitch: PitchSource;
+  recordedNoise?: Feed;
   /** The most frames that can wait for their pitch. */
   maxWaitingFrames: number;
   /** The filter hears this many frames once before it starts, so that it knows the noise from the first frame on. */
@@ -51,7 +53,7 @@ export class FilterStage implements Stage<Spectra> {
   }
 
   private emit(): void {
-    const { layout, filter, pitch, rehearsedFrames } = this.options;
+    const { layout, filter, pitch, recordedNoise, rehearsedFrames } = this.options;
     if (this.emitted === 0) {
       // Backwards, so that the filter ends up where it is to start.
       for (let frame = Math.min(rehearsedFrames, this.waiting.count) - 1; frame >= 0; frame--) {
@@ -59,7 +61,8 @@ export class FilterStage implements Stage<Spectra> {
       }
     }
     for (; this.emitted < this.waiting.count && this.hasPitch(this.emitted); this.emitted++) {
-      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(this.centreOf(this.emitted)));
+      const centre = this.centreOf(this.emitted);
+      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(centre), recordedNoise?.at(centre));
       const v = vectors();
       v.store(this.output, v.scaleBins(v.load(this.waiting.at(this.emitted)), v.load(gains), layout.width));
       this.next.push(this.output);

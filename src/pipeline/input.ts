@@ -106,6 +106,12 @@ export class InputStage implements Stage<Block> {
     this.next.reset();
   }
 
+  /** Whether a frame centred at this time lies inside the stream so far. */
+  holds(seconds: number): boolean {
+    // The margin is for the rounding of a time that falls on the stream's very end.
+    return seconds * this.format.sampleRate < this.sampleCount - 1e-3;
+  }
+
   private sound(samples: Float32Array, channel: number): Float32Array {
     const v = vectors();
     const loaded = v.load(samples);

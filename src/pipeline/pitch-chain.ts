@@ -4,11 +4,12 @@ import { Resampler } from '../dsp/resampler.js';
 import { adapt, fork, type Stage } from '../dsp/stage.js';
 import { type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
 import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.js';
-import { RobustTracker, robustLayout } from '../pitch/robust/tracker.js';
+import { KEY_HOP_SECONDS, robustLayout } from '../pitch/robust/grid.js';
+import { RobustTracker, type RobustTrackerOptions } from '../pitch/robust/tracker.js';
 import type { PitchFrame, PitchRange } from '../pitch/track.js';
 import { frontEnd } from '../spatial/front-end.js';
 import { SteeredBeam } from '../spatial/steered-beam.js';
-import type { Setup } from './setup.js';
+import { hasFrontEnd, type Setup } from './setup.js';
 
 export const PITCH_METHODS = ['robust', 'mm-cml', 'mm-cmap', 'bf-cml'] as const;
 
@@ -22,25 +23,36 @@ export interface EstimatorOptions {
   fmax?: number;
 }
 
+/** What the frames carry. */
+export interface FrameOptions {
+  /** False spares the default method the search for all candidates but the first. Default true. */
+  runnersUp?: boolean;
+}
+
 /** Settings of the cepstral methods alone. */
 export type CepstralChoices = Pick<CepstralOptions, 'preset' | 'peakSearch' | 'rahmonics'>;
 
 /** The stages from checked channels to pitch frames. */
 export interface PitchChain {
   stage: Stage<Block>;
+  /** Seconds from one provisional pitch to the next. */
+  provisionalHopSeconds: number;
   /** Input samples from a frame's centre until it is first estimated, and at most until it is decided. */
   provisionalLatency: number;
   latency: number;
 }
 
+/** Pitch frames this far apart are enough for a filter that has long frames itself. */
+export const SPARSE_HOP_SECONDS = 0.048;
+
 const PITCH_LIMITS = { fmin: 30, fmax: 2000 };
-const ROBUST_RESAMPLER_REACH = 8;
+const ROBUST_RESAMPLER_REACH = 6;
 const DEREVERBERATION_TOP_HZ = 2000;
 
 /** `provisional` gets each frame's pitch as far as it can be told at once. */
 export function pitchChain(
   setup: Setup,
-  options: EstimatorOptions & CepstralChoices,
+  options: EstimatorOptions & CepstralChoices & FrameOptions,
   next: Stage<PitchFrame>,
   provisional?: Stage<number>,
 ): PitchChain {
@@ -55,16 +67,7 @@ export function pitchChain(
         'A preset, peakSearch and rahmonics belong to a cepstral method; choose mm-cml, mm-cmap or bf-cml.',
       );
     }
-    const layout = robustLayout(range);
-    const tracker = new RobustTracker({ ...range, live: setup.live }, next);
-    const tracked = provisional
-      ? fork<Spectra>(
-          tracker,
-          adapt(provisional, () => tracker.provisionalF0),
-        )
-      : tracker;
-    const beam = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, tracked);
-    return framed(setup, layout, ROBUST_RESAMPLER_REACH, beam.stage, beam.latency + tracker.latencyFrames);
+    return robustChain(setup, { ...range, live: setup.live, runnersUp: options.runnersUp }, next, provisional);
   }
 
   const settings = cepstralSettings({ ...range, method, preset, peakSearch, rahmonics });
@@ -81,6 +84,36 @@ export function pitchChain(
       ? new SteeredBeam({ layout, channelCount, array, direction }, new CepstralTracker(settings, 1, frames))
       : new CepstralTracker(settings, channelCount, frames);
   return framed(setup, layout, settings.resamplerReach, stage, 0);
+}
+
+/** The default method offline, with frames `SPARSE_HOP_SECONDS` apart. */
+export function sparseChain(setup: Setup, options: EstimatorOptions, next: Stage<PitchFrame>): PitchChain {
+  return robustChain(
+    setup,
+    { ...pitchRange(options), live: false, runnersUp: false, sparseHopSeconds: SPARSE_HOP_SECONDS },
+    next,
+  );
+}
+
+function robustChain(
+  setup: Setup,
+  options: RobustTrackerOptions,
+  next: Stage<PitchFrame>,
+  provisional?: Stage<number>,
+): PitchChain {
+  const tracker = new RobustTracker(options, next);
+  const tracked = provisional
+    ? fork<Spectra>(
+        tracker,
+        adapt(provisional, () => tracker.provisionalF0),
+      )
+    : tracker;
+  // Dereverberation needs frames that lie closer than the tracker's.
+  const step = hasFrontEnd(setup) ? 2 : 1;
+  const layout = robustLayout(options, (options.sparseHopSeconds ?? KEY_HOP_SECONDS) / step);
+  const beam = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ, beamStep: step }, tracked);
+  const chain = framed(setup, layout, ROBUST_RESAMPLER_REACH, beam.stage, beam.latency + step * tracker.latencyFrames);
+  return { ...chain, provisionalHopSeconds: step * layout.hopSeconds };
 }
 
 /** The range with its defaults, checked. */
@@ -107,5 +140,10 @@ function framed(
   const latencyAfter = (frames: number) =>
     stage.latencySamples +
     Math.floor(((layout.window.length / 2 - 1 + frames * layout.hop) * sampleRate) / layout.sampleRate + offset);
-  return { stage, provisionalLatency: latencyAfter(0), latency: latencyAfter(waitedFrames) };
+  return {
+    stage,
+    provisionalHopSeconds: layout.hopSeconds,
+    provisionalLatency: latencyAfter(0),
+    latency: latencyAfter(waitedFrames),
+  };
 }

@@ -2,11 +2,11 @@ import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/
 import { sink } from '../dsp/stage.js';
 import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.js';
 import type { InputStage } from './input.js';
-import { type CepstralChoices, type EstimatorOptions, pitchChain } from './pitch-chain.js';
+import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.js';
 import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
 
 /** Settings of `trackPitch` and `PitchTracker`. None is needed. */
-export interface PitchOptions extends FrontEndOptions, EstimatorOptions, CepstralChoices {}
+export interface PitchOptions extends FrontEndOptions, EstimatorOptions, CepstralChoices, FrameOptions {}
 
 /**
  * Tracks the talker's pitch in a recording of any number of microphones, with a frame every 10 ms.
@@ -40,7 +40,7 @@ export class PitchTracker {
     const chain = pitchChain(
       setup,
       options,
-      sink((frame) => this.onFrame?.(frame)),
+      sink((frame) => this.input.holds(frame.time) && this.onFrame?.(frame)),
     );
     this.latencySamples = chain.latency;
     this.input = checkedInput(options, setup, chain.stage);

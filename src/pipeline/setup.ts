@@ -38,6 +38,11 @@ export function setUp(options: StreamFormat & FrontEndOptions): Setup {
   return { sampleRate, channelCount: indices.length, indices, array, direction, beamformer, dereverberation, live };
 }
 
+/** Whether any stage lies between the channels and their beam. */
+export function hasFrontEnd({ channelCount, dereverberation }: Setup): boolean {
+  return channelCount > 1 || dereverberation === 'on';
+}
+
 function directionOf(options: FrontEndOptions, array: MicrophoneArray | undefined): Direction | undefined {
   const { azimuthDeg, elevationDeg, beamformer } = options;
   if (azimuthDeg === undefined) {

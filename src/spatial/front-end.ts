@@ -1,6 +1,6 @@
 import { arrivalDelays, type Direction, type MicrophoneArray } from '../../arrays/index.js';
-import type { Delayed, Stage } from '../dsp/stage.js';
-import type { Spectra, StftLayout } from '../dsp/stft.js';
+import { type Delayed, type Stage, thin } from '../dsp/stage.js';
+import { type Spectra, type StftLayout, thinnedLayout } from '../dsp/stft.js';
 import { AdaptiveBeam } from './adaptive-beam.js';
 import { Dereverberation } from './dereverberation.js';
 import { SteeredBeam } from './steered-beam.js';
@@ -19,6 +19,8 @@ export interface FrontEndSettings {
   dereverberation: (typeof DEREVERBERATION_MODES)[number];
   /** Dereverberation is the dearest stage, and stops here. */
   dereverberationTopHz: number;
+  /** The beam takes only the first of every so many frames. Dereverberation needs them all. Default 1. */
+  beamStep?: number;
   live: boolean;
 }
 
@@ -32,12 +34,14 @@ const MIN_LOOK_AHEAD_SECONDS = 0.5;
 
 /** Makes one channel of many: dereverberation, then a beam. Its latency is in frames. */
 export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Delayed<Spectra> {
-  const { layout, channelCount, array, direction, beamformer, live } = settings;
+  const { layout, channelCount, array, direction, beamformer, beamStep = 1, live } = settings;
+  const beamLayout = thinnedLayout(layout, beamStep);
   const bytesPerSecond = (8 * layout.width * channelCount) / layout.hopSeconds;
   const affordableSeconds = Math.max(MIN_LOOK_AHEAD_SECONDS, LOOK_AHEAD_BYTES / bytesPerSecond);
   const lookAheadSeconds = live ? 0 : Math.min(LOOK_AHEAD_SECONDS, affordableSeconds);
 
-  function dereverberated(count: number, beam: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
+  function dereverberated(count: number, after: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
+    const beam = beamStep > 1 ? { stage: thin(beamStep, after.stage), latency: beamStep * after.latency } : after;
     if (mode === 'off') return beam;
     const options = { topHz: settings.dereverberationTopHz, always: mode === 'on' };
     const stage = new Dereverberation({ layout, channelCount: count, lookAheadSeconds, ...options }, beam.stage);
@@ -45,7 +49,7 @@ export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Dela
   }
 
   function adaptiveBeam(count: number, delays: number[] | undefined, after: Stage<Spectra>): Delayed<Spectra> {
-    const stage = new AdaptiveBeam({ layout, channelCount: count, lookAheadSeconds, delays }, after);
+    const stage = new AdaptiveBeam({ layout: beamLayout, channelCount: count, lookAheadSeconds, delays }, after);
     return { stage, latency: stage.latencyFrames };
   }
 
@@ -59,7 +63,7 @@ export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Dela
         `A ${beamformer} beam can be dereverberated with up to ${MAX_JOINT_CHANNELS} channels, but there are ${channelCount}; use the default beamformer.`,
       );
     }
-    const stage = new SteeredBeam({ layout, channelCount, beamformer, array, direction }, next);
+    const stage = new SteeredBeam({ layout: beamLayout, channelCount, beamformer, array, direction }, next);
     const mode = channelCount > MAX_JOINT_CHANNELS ? 'off' : settings.dereverberation;
     return dereverberated(channelCount, { stage, latency: 0 }, mode);
   }
@@ -74,5 +78,5 @@ export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Dela
     delays && Array.from({ length: partCount }, (_, index) => delays[firstChannelOf(index, partCount, channelCount)]);
   const joint = adaptiveBeam(partCount, partDelays, next);
   const stage = new SubArrays(layout, channelCount, partCount, part, joint.stage);
-  return { stage, latency: stage.latencyFrames + joint.latency };
+  return { stage, latency: stage.latencyFrames + beamStep * joint.latency };
 }

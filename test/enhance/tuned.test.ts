@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../sim/index.js';
+import { simulate, syntheticVoice } from '../../sim/index.js';
 import { stftLayout } from '../../src/dsp/stft.js';
 import { Bands } from '../../src/enhance/tuned/bands.js';
 import { enhance, estoi } from '../../src/index.js';
@@ -40,5 +40,23 @@ describe.each([false, true])('the learned gain, live: %s', (live) => {
   it('takes over 20 dB off a steady noise', () => {
     const samples = noise(4 * RATE, 0.05);
     expect(levelDb(between(enhanced(samples), 1), between(samples, 1))).toBeLessThan(-20);
+  });
+});
+
+describe.each([false, true])('behind a beam, live: %s', (live) => {
+  const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 6 });
+  const speech = audioOf([Float32Array.from([...samples, ...new Float32Array(RATE)])]);
+
+  /** What the post-filter takes off the beam in the closing pause. */
+  function takenOffDb(noises) {
+    const { mixture } = simulate({ array: 'ring:4x0.05', talkers: [{ speech, azimuthDeg: 70 }], noises });
+    const [beam, filtered] = [true, false].map((beamOnly) => enhance(mixture, { live, beamOnly }).channels[0]);
+    return levelDb(between(beam, 6.3, 6.9), between(filtered, 6.3, 6.9));
+  }
+
+  it('leaves a clean recording alone, and filters a noisy one however clean the beam has made it', () => {
+    const hiss = { field: 'sensor', snrDb: 40 };
+    expect(takenOffDb([hiss])).toBeLessThan(1);
+    expect(takenOffDb([hiss, { field: 'point', azimuthDeg: 200, snrDb: 20 }])).toBeGreaterThan(12);
   });
 });

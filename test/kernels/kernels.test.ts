@@ -75,7 +75,7 @@ it.each([1, 2, 5, 8])('solves a Hermitian system of size %i in every bin', (size
 it('saturates rather than wraps 16-bit samples', () => {
   const v = vectors();
   const bytes = new Uint8Array(10);
-  v.storeBytes(bytes, v.toInt16(of(v, -2, -0.5, 0, 0.25, 2)));
+  v.storeBytes(bytes, v.toInt16(of(v, -2, -0.5, 0, 0.25, 2), 2 ** 15));
   expect(read(v, v.fromInt16(v.loadBytes(bytes), 0, 1, 5))).toEqual([-1, -0.5, 0, 0.25, 32767 / 32768]);
 });
 
@@ -111,4 +111,39 @@ it('applies a rectified layer to rows that start anywhere', () => {
   });
   const v = vectors();
   expectClose(read(v, v.layer(v.load(x), of(v, ...starts), v.load(weights), 16, 0)), wanted, 1e-5);
+});
+
+it('applies a layer to one column', () => {
+  const v = vectors();
+  const weights = of(v, 1, 2, 3, -4, 0.5, 0.5);
+  expect(read(v, v.dense(of(v, 1, 2), weights, Number.NEGATIVE_INFINITY))).toEqual([7.5, -5.5]);
+  expect(read(v, v.dense(of(v, 1, 2), weights, 0))).toEqual([7.5, 0]);
+});
+
+it('has a logistic function that stops at its limit, and the logarithm of a line', () => {
+  const v = vectors();
+  const wanted = [-5, -1, 0, 2, 5].map((x) => 1 / (1 + Math.exp(-x)));
+  expectClose(read(v, v.logistic(of(v, -100, -1, 0, 2, 100), 5)), wanted, 1e-5);
+  expectClose(read(v, v.logAffine(of(v, 0, 1, 10), 2, 1)), [1, 3, 21].map(Math.log), 1e-5);
+});
+
+it('smooths with mirrored ends, and sums a range that juts out', () => {
+  const v = vectors();
+  expect(read(v, v.smooth(of(v, 4, 0, 0, 8), of(v, 0.25, 0.5, 0.25)))).toEqual([2, 1, 2, 4]);
+  expect(v.sumRange(of(v, 1, 2, 4, 8), -2, 5)).toBe(7);
+});
+
+it('convolves to every length', () => {
+  for (let count = 1; count <= 40; count++) {
+    const x = random.noise(count + 2);
+    const v = vectors();
+    const wanted = Array.from({ length: count }, (_, index) => x[index] - 2 * x[index + 1] + 3 * x[index + 2]);
+    expectClose(read(v, v.convolve(v.load(x), of(v, 1, -2, 3))), wanted, 1e-5);
+  }
+});
+
+it('opens away narrow peaks, and keeps wide ones and slopes', () => {
+  const v = vectors();
+  const opened = v.opening(of(v, 1, 1, 9, 9, 1, 2, 3, 7, 7, 7, 3, 3), 1);
+  expect(read(v, opened)).toEqual([1, 1, 1, 1, 1, 2, 3, 7, 7, 7, 3, 3]);
 });

@@ -23,7 +23,8 @@ describe.each([
     };
     const samples = new Random(1).noise(seconds * sampleRate).map((value, index) => shape(value, index / sampleRate));
     new Stft(layout, 1, 'centred', sink(update)).push([samples]);
-    const levels = floor.power.map((power) => 10 * Math.log10(power / unitPower));
+    const v = vectors();
+    const levels = v.view(v.recall(floor.power), layout.binCount).map((power) => 10 * Math.log10(power / unitPower));
     return { mean: levels.reduce((a, b) => a + b) / levels.length, at: (hz) => levels[Math.round(hz / layout.binHz)] };
   }
 

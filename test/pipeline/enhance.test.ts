@@ -99,8 +99,12 @@ describe('Enhancer', () => {
     const track = new TrackBuilder();
     enhancer.push(noisy.mixture.channels, () => {}, track.add);
     enhancer.flush(() => {}, track.add);
-    expect(track.build().time).toHaveLength(noisy.pitch.time.length);
-    expect(pitchErrors(track.build(), noisy.pitch).grossErrorRate).toBeLessThan(0.1);
+    const { time } = track.build();
+    const hopSeconds = live ? 0.01 : 0.048;
+    expect(time).toHaveLength(Math.ceil(clean.length / RATE / hopSeconds));
+    expect(time[25]).toBeCloseTo(25 * hopSeconds, 9);
+    const truth = Array.from(time, (seconds) => noisy.pitch.f0[Math.round(100 * seconds)] ?? 0);
+    expect(pitchErrors(track.build(), { time, f0: truth }).grossErrorRate).toBeLessThan(0.1);
   });
 });
 

@@ -8,7 +8,7 @@ import { vectors } from '../../src/kernels/vectors.js';
 import { fitGainNetwork } from '../../training/gain/fit-gain.js';
 import { makeMixtures } from '../../training/gain/mixtures.js';
 import { Learner } from '../../training/learner.js';
-import { describe as describeTake, USUAL_GRID, VIEW_STARTS } from '../../training/pitch/describe.js';
+import { describe as describeTake, USUAL_GRID, VIEW_STARTS, viewsOf } from '../../training/pitch/describe.js';
 import { fitFrameNetwork } from '../../training/pitch/fit-frame.js';
 import { fitPitchNetwork } from '../../training/pitch/fit-pitch.js';
 import { makeTakes } from '../../training/pitch/takes.js';
@@ -37,8 +37,8 @@ it('finds most pitches of new takes after a short training, and trains alike eac
   const network = new Network(layers, VIEW_STARTS, USUAL_GRID.count);
   const hits = [];
   for (const take of takes.slice(0, 10)) {
-    describeTake(take, (v, { inputs }, label) => {
-      if (typeof label === 'number') hits.push(Math.abs(v.argmax(network.apply(v, inputs)) - label) < 4);
+    describeTake(take, (v, features, label) => {
+      if (typeof label === 'number') hits.push(Math.abs(v.argmax(network.apply(v, viewsOf(v, features))) - label) < 4);
     });
   }
   expect(hits.filter(Boolean).length / hits.length).toBeGreaterThan(0.6);

@@ -9,10 +9,12 @@ import { Bands } from '../../src/enhance/tuned/bands.js';
 import { type BinCues, BinReader } from '../../src/enhance/tuned/bin-cues.js';
 import { type TunedUse, tunedEnhancer } from '../../src/enhance/tuned/index.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { Feed } from '../../src/pipeline/feed.js';
 import { FilterStage } from '../../src/pipeline/filter-stage.js';
-import { pitchChain } from '../../src/pipeline/pitch-chain.js';
-import { drivingPitch, OWN_PITCH, PitchFeed } from '../../src/pipeline/pitch-feed.js';
+import { pitchChain, SPARSE_HOP_SECONDS, sparseChain } from '../../src/pipeline/pitch-chain.js';
+import { drivingPitch, OWN_PITCH } from '../../src/pipeline/pitch-source.js';
 import { setUp } from '../../src/pipeline/setup.js';
+import { KEY_HOP_SECONDS } from '../../src/pitch/robust/grid.js';
 import { copyOf, spectraOf } from '../frames.js';
 import { chance, RATE } from '../sounds/draws.js';
 import type { Mixture } from './mixtures.js';
@@ -28,7 +30,7 @@ const SPACING_SECONDS = 0.05;
 /** The share of mixtures that are filtered without a track, as a user may ask. */
 const TRACKLESS_SHARE = 0.15;
 /** How old the newest pitch is live, alone and behind a beam. */
-const PITCH_LAG_SECONDS = { offline: 0, live: 0.018, spatial: 0.042 };
+const PITCH_LAG_SECONDS = { offline: 0, live: 0.023, spatial: 0.047 };
 
 /** One frame as the gain sees it, with the loudness in each bin that it has and that it should have. */
 export interface Example extends Record<keyof BinCues, Float32Array> {
@@ -57,7 +59,12 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
     const bins = reader.read(v, frame);
     const inputs = cues.describe(v, frame, bins);
     if (chance(random, layout.hopSeconds / SPACING_SECONDS)) {
-      const all = { inputs, ...bins, ...loudnesses(v, layout, v.load(clean[index]), v.load(heard[index])) };
+      const all = {
+        inputs,
+        ...bins,
+        comb: bins.comb ?? v.fill(layout.binCount, 0),
+        ...loudnesses(v, layout, v.load(clean[index]), v.load(heard[index])),
+      };
       examples.push(
         Object.fromEntries(Object.entries(all).map(([name, x]) => [name, copyOf(v, x)])) as unknown as Example,
       );
@@ -76,8 +83,8 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
   return examples;
 }
 
-function pitchOf(samples: Float32Array, use: TunedUse): PitchFeed {
-  const feed = new PitchFeed();
+function pitchOf(samples: Float32Array, use: TunedUse): Feed {
+  const feed = new Feed();
   const setup = setUp({ sampleRate: RATE, channelCount: 1, live: use !== 'offline' });
   const { stage } = setup.live
     ? pitchChain(
@@ -86,7 +93,8 @@ function pitchOf(samples: Float32Array, use: TunedUse): PitchFeed {
         sink(() => {}),
         feed,
       )
-    : pitchChain(setup, {}, adapt(feed, drivingPitch));
+    : sparseChain(setup, {}, adapt(feed, drivingPitch));
+  feed.hopSeconds = setup.live ? KEY_HOP_SECONDS : SPARSE_HOP_SECONDS;
   feed.lagSeconds = PITCH_LAG_SECONDS[use];
   stage.push([samples]);
   stage.flush();

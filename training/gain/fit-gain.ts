@@ -1,4 +1,4 @@
-import type { Layers } from '../../src/dsp/network.js';
+import type { Weights } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
 import { BandCues } from '../../src/enhance/tuned/band-cues.js';
 import { Bands } from '../../src/enhance/tuned/bands.js';
@@ -15,7 +15,7 @@ const HIDDEN_UNITS = [20, 12];
 const PEAK_RATE = 0.005;
 
 /** Fits one gain network for some uses of equal frame length, by the squared error of each bin's loudness. */
-export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly TunedUse[], batchCount: number): Layers {
+export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly TunedUse[], batchCount: number): Weights {
   const random = new Random(1);
   const examples = mixtures.flatMap((mixture) => examplesOf(mixture, pick(random, uses), random));
   const layout = layoutFor(uses[0]);
@@ -45,7 +45,7 @@ export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly Tune
     }
     learner.step(PEAK_RATE, batch / batchCount);
   }
-  return learner.network.layers;
+  return learner.weights;
 }
 
 /** A row for each bin: how much of each band's value is spread onto it. */

@@ -1,6 +1,6 @@
-import { type Vectors, vectors } from '../../src/kernels/vectors.js';
-import { Features, OFFLINE_LEAD } from '../../src/pitch/robust/features.js';
-import { keyLayout, PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { Features, OFFLINE_LEAD_SECONDS } from '../../src/pitch/robust/features.js';
+import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
 import { Views } from '../../src/pitch/robust/views.js';
 import { spectraOf } from '../frames.js';
 import { type Take, USUAL_RANGE } from './takes.js';
@@ -24,9 +24,10 @@ export function describe(
   const grid = new PitchGrid(take.range);
   const labelOf = (f0 = 0) =>
     f0 === 0 ? 'unvoiced' : f0 < take.range.fmin || f0 > take.range.fmax ? 'outside' : grid.stepOf(f0);
-  const keyFrames = spectraOf(take.samples, keyLayout(layout), 'centred');
+  const keyFrames = spectraOf(take.samples, layout, 'centred');
   const features = new Features(layout, grid);
-  for (let heard = 0, key = take.live ? 0 : -OFFLINE_LEAD; key < keyFrames.length; heard++, key++) {
+  const lead = take.live ? 0 : Math.round(OFFLINE_LEAD_SECONDS / layout.hopSeconds);
+  for (let heard = 0, key = -lead; key < keyFrames.length; heard++, key++) {
     const v = vectors();
     if (heard < keyFrames.length) features.hear(v, v.load(keyFrames[heard]));
     if (key < 0) continue;
@@ -35,4 +36,9 @@ export function describe(
       take.hasHum && take.f0[2 * key] === 0 && Math.max(...features.bands.levels.subarray(0, 3)) > PLAIN_LEVEL;
     visit(v, features, mayBeHum ? 'outside' : labelOf(take.f0[2 * key]), labelOf(take.f0[2 * key - 1]));
   }
+}
+
+/** All of the pitch network's input. */
+export function viewsOf(v: Vectors, { frameViews, backgroundViews }: Features): Vector {
+  return v.concat(frameViews, v.recall(backgroundViews));
 }

@@ -1,11 +1,11 @@
-import { type Layers, Network } from '../../src/dsp/network.js';
+import { Network, type Weights } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
 import type { Vector, Vectors } from '../../src/kernels/vectors.js';
 import { Context } from '../../src/pitch/robust/context.js';
 import { VERDICT_LENGTH } from '../../src/pitch/robust/evidence.js';
 import { Learner } from '../learner.js';
 import { chance, pick } from '../sounds/draws.js';
-import { describe, type Label, USUAL_GRID, VIEW_STARTS } from './describe.js';
+import { describe, type Label, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.js';
 import type { Take } from './takes.js';
 
 const BATCH = 256;
@@ -22,9 +22,9 @@ interface Example {
 }
 
 /** Fits the log odds that a frame is voiced, and that its pitch has moved quickly or leapt, by cross entropy. */
-export function fitFrameNetwork(takes: readonly Take[], pitchLayers: Layers, batchCount: number): Layers {
+export function fitFrameNetwork(takes: readonly Take[], pitchWeights: Weights, batchCount: number): Weights {
   const random = new Random(2);
-  const pitchNetwork = new Network(pitchLayers, VIEW_STARTS, USUAL_GRID.count);
+  const pitchNetwork = new Network(pitchWeights, VIEW_STARTS, USUAL_GRID.count);
   const examples = takes.flatMap((take) => examplesOf(take, pitchNetwork).filter(() => chance(random, take.keptShare)));
   const inputs = new Float32Array(Context.inputCount * BATCH);
   const answers = new Float32Array(VERDICT_LENGTH * BATCH);
@@ -43,8 +43,7 @@ export function fitFrameNetwork(takes: readonly Take[], pitchLayers: Layers, bat
   }
 
   function slopeOfLoss(v: Vectors, logOdds: Vector): Vector {
-    const odds = v.exp(v.clamp(logOdds, -20, 20));
-    return v.mul(v.sub(v.div(odds, v.affine(odds, 1, 1)), v.load(answers)), v.load(isAsked));
+    return v.mul(v.sub(v.logistic(logOdds, 20), v.load(answers)), v.load(isAsked));
   }
 
   const starts = new Float32Array(Context.inputCount).map((_, row) => row * BATCH);
@@ -54,7 +53,7 @@ export function fitFrameNetwork(takes: readonly Take[], pitchLayers: Layers, bat
     learner.accumulate(drawBatch(), slopeOfLoss);
     learner.step(PEAK_RATE, batch / batchCount);
   }
-  return learner.network.layers;
+  return learner.weights;
 }
 
 function examplesOf(take: Take, pitchNetwork: Network): Example[] {
@@ -62,7 +61,7 @@ function examplesOf(take: Take, pitchNetwork: Network): Example[] {
   const examples: Example[] = [];
   let last: Label = 'unvoiced';
   describe(take, (v, features, label, between) => {
-    context.add(v, features);
+    context.add(v, viewsOf(v, features), features.bands);
     const answers = [label === 'outside' ? undefined : Number(label !== 'unvoiced')];
     if (typeof label === 'number' && typeof last === 'number') {
       const steps = Math.abs(label - last);

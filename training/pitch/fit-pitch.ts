@@ -1,13 +1,12 @@
-import type { Layers } from '../../src/dsp/network.js';
+import type { Weights } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
-import { smooth } from '../../src/dsp/smooth.js';
 import { smoothingTaps } from '../../src/dsp/windows.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { TRAIT_COUNT } from '../../src/pitch/robust/context.js';
 import { copyOf } from '../frames.js';
 import { Learner } from '../learner.js';
 import { chance, pick } from '../sounds/draws.js';
-import { describe, USUAL_GRID, VIEW_STARTS } from './describe.js';
+import { describe, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.js';
 import type { Take } from './takes.js';
 
 const BATCH = 64;
@@ -18,14 +17,14 @@ const VOICING_WEIGHT = 0.5;
 const STEPS = new Float32Array(USUAL_GRID.count).map((_, step) => step);
 
 /** Fits the log odds of each pitch against an unvoiced frame, by cross entropy, one frame at a time. */
-export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Layers {
+export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Weights {
   const random = new Random(4);
   const examples: { views: Float32Array; label: number | 'unvoiced' }[] = [];
   for (const take of takes) {
     describe(take, (v, features, label) => {
       // Neighbouring frames are much alike, so few are kept.
       if (label === 'outside' || !chance(random, take.keptShare * (label === 'unvoiced' ? 0.18 : 0.5))) return;
-      examples.push({ views: copyOf(v, features.inputs), label });
+      examples.push({ views: copyOf(v, viewsOf(v, features)), label });
     });
   }
   const learner = new Learner(random, VIEW_STARTS, [TRAIT_COUNT, 1], USUAL_GRID.count);
@@ -38,7 +37,7 @@ export function fitPitchNetwork(takes: readonly Take[], batchCount: number): Lay
     }
     learner.step(PEAK_RATE, batch / batchCount);
   }
-  return learner.network.layers;
+  return learner.weights;
 }
 
 /** How common each pitch is. With this given, the network does not learn it, which the path would count in every frame. */
@@ -46,7 +45,7 @@ function logPriorOf(labels: readonly (number | 'unvoiced')[]): Float32Array {
   const counts = new Float32Array(USUAL_GRID.count).fill(1);
   for (const label of labels) if (label !== 'unvoiced') counts[Math.round(label)]++;
   const v = vectors();
-  const smoothed = smooth(v, v.load(counts), v.load(smoothingTaps(4)));
+  const smoothed = v.smooth(v.load(counts), v.load(smoothingTaps(4)));
   v.store(counts, v.log(v.affine(smoothed, counts.length / v.sum(smoothed), 0)));
   return counts;
 }

@@ -2,7 +2,8 @@ import { dbToAmplitude, powerToDb } from '../../dsp/decibels.js';
 import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
-import { TINY, vectors } from '../../kernels/vectors.js';
+import { sumOf } from '../../dsp/sums.js';
+import { Kept, TINY, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
 
 /** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
@@ -12,25 +13,32 @@ const PEAK_SECONDS = 4;
 /** The ear, too, makes little of a rumble. */
 const CORNER_HZ = 300;
 
+/** Weights that sum a periodogram to its audible power, whatever the frame. */
+export function audibility(layout: StftLayout): Kept {
+  const scale = layout.fftSize * sumOf(layout.window.map((height) => height ** 2));
+  return new Kept(highPassWeights(layout, CORNER_HZ, 2).map((weight) => weight / scale));
+}
+
 /** Eases the filter off as the noise becomes inaudible beside the speech, so that a clean recording is left alone. */
 export class AudibleFloor implements Estimator {
   private readonly gains: Float32Array;
-  private readonly audibility: Float32Array;
+  private readonly audibility: Kept;
   private readonly kept: number;
   private peak = 0;
 
   constructor(layout: StftLayout) {
     this.gains = new Float32Array(layout.binCount);
-    this.audibility = highPassWeights(layout, CORNER_HZ, 2);
+    this.audibility = audibility(layout);
     this.kept = smoothingFactor(PEAK_SECONDS, layout.hopSeconds);
   }
 
   estimate(frame: PostFilterFrame): Float32Array {
     const v = vectors();
     const gains = v.load(frame.gains);
-    const audibility = v.load(this.audibility);
+    const audibility = v.recall(this.audibility);
     this.peak = Math.max(this.kept * this.peak, v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), audibility)));
-    const marginDb = powerToDb(this.peak / (v.dot(v.load(frame.noise), audibility) + TINY));
+    const noise = Math.max(v.dot(v.load(frame.noise), audibility), frame.recordedNoise);
+    const marginDb = powerToDb(this.peak / (noise + TINY));
     const floor = dbToAmplitude(SLOPE * Math.min(0, marginDb - QUIET_DB));
     v.store(this.gains, v.affine(gains, 1 - floor, floor));
     return this.gains;

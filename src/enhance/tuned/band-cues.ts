@@ -1,8 +1,7 @@
-import { allocateChannels } from '../../dsp/audio.js';
 import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
-import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { PostFilterFrame } from '../estimator.js';
 import type { Bands } from './bands.js';
 import type { BinCues } from './bin-cues.js';
@@ -45,9 +44,10 @@ export class BandCues {
   /** Where each input of the lowest band lies; those of the next band follow them. */
   readonly starts: Float32Array;
   private readonly rowLength: number;
-  private readonly height: Float32Array;
-  private readonly aboveRumble: Float32Array;
-  private readonly memories: Float32Array[];
+  private readonly height: Kept;
+  private readonly aboveRumble: Kept;
+  private readonly memories: Kept[];
+  private readonly overall = new Float32Array(OVERALL_COUNT);
   private readonly factors: number[];
   private readonly peakFactor: number;
   private peak = 0;
@@ -61,51 +61,47 @@ export class BandCues {
     const rows = [...NAMES.map((name) => NEIGHBOURS[name]), ...new Array<number[]>(OVERALL_COUNT).fill([0])];
     this.rowLength = rowLength;
     this.starts = Float32Array.from(rows.flatMap((steps, row) => steps.map((step) => row * rowLength + MARGIN + step)));
-    this.height = new Float32Array(bands.count).map((_, band) => Math.min(band, HIGH[1]) / 10);
-    this.aboveRumble = highPassWeights(layout, RUMBLE_HZ, 2);
-    this.memories = allocateChannels(3, bands.count);
+    this.height = new Kept(new Float32Array(bands.count).map((_, band) => Math.min(band, HIGH[1]) / 10));
+    this.aboveRumble = new Kept(highPassWeights(layout, RUMBLE_HZ, 2));
     this.factors = [LAST_SECONDS, RECENT_SECONDS, USUAL_SECONDS].map((seconds) => smoothingFactor(seconds, hopSeconds));
+    this.memories = this.factors.map(() => new Kept(bands.count));
     this.peakFactor = smoothingFactor(PEAK_SECONDS, hopSeconds);
   }
 
   /** The next frame's rows, end to end. */
   describe(v: Vectors, { power, noise, f0 }: PostFilterFrame, { snr, smoothedSnr, comb }: BinCues): Vector {
-    const { bands, memories, factors, rowLength } = this;
-    const level = v.dot(v.load(power), v.load(this.aboveRumble)) + TINY;
+    const { bands, memories, factors, overall, rowLength } = this;
+    const level = v.dot(v.load(power), v.recall(this.aboveRumble)) + TINY;
     this.peak = Math.max(this.peakFactor * this.peak, level);
-    const noiseDensity = v.affine(v.load(noise), 1 / (this.layout.binHz * this.peak), 1e-11);
-    const now = bands.pool(v, snr);
+    const noiseAtCentres = v.interpolate(v.load(noise), v.recall(bands.centres));
+    const now = v.affine(bands.pool(v, snr), 0.5, 0);
     const cues: Record<CueName, Vector> = {
       now,
-      last: v.load(memories[0]),
-      recent: v.load(memories[1]),
-      usual: v.load(memories[2]),
-      smoothed: bands.pool(v, smoothedSnr),
-      harmonic: f0
-        ? v.mix(bands.pool(v, v.mul(snr, comb)), 3, v.mul(now, bands.pool(v, comb)), -3)
+      last: v.recall(memories[0]),
+      recent: v.recall(memories[1]),
+      usual: v.recall(memories[2]),
+      smoothed: v.affine(bands.pool(v, smoothedSnr), 0.3, 0),
+      harmonic: comb
+        ? v.mix(bands.pool(v, v.mul(snr, comb)), 1.5, v.mul(now, bands.pool(v, comb)), -3)
         : v.fill(bands.count, 0),
-      noise: v.affine(v.log(v.interpolate(noiseDensity, v.load(bands.centres))), 0.25, 3.5),
-      height: v.load(this.height),
+      noise: v.affine(v.logAffine(noiseAtCentres, 1 / (this.layout.binHz * this.peak), 1e-11), 0.25, 3.5),
+      height: v.recall(this.height),
     };
-    const overall = [
-      f0 ? 1 : 0,
-      f0 === undefined ? 1 : 0,
-      f0 ? Math.log2(f0 / 160) : 0,
-      0.3 * Math.log(level / this.peak + 1e-5),
-      meanOver(v, now, LOW),
-      meanOver(v, now, MIDDLE),
-      meanOver(v, now, HIGH),
-      meanOver(v, cues.last, VOICE),
-      meanOver(v, cues.usual, VOICE),
-      meanOver(v, cues.harmonic, VOICE),
-    ];
+    overall[0] = f0 ? 1 : 0;
+    overall[1] = f0 === undefined ? 1 : 0;
+    overall[2] = f0 ? Math.log2(f0 / 160) : 0;
+    overall[3] = 0.3 * Math.log(level / this.peak + 1e-5);
+    overall[4] = meanOver(v, now, LOW);
+    overall[5] = meanOver(v, now, MIDDLE);
+    overall[6] = meanOver(v, now, HIGH);
+    overall[7] = meanOver(v, cues.last, VOICE);
+    overall[8] = meanOver(v, cues.usual, VOICE);
+    overall[9] = meanOver(v, cues.harmonic, VOICE);
     const rows = v.allocate((NAMES.length + OVERALL_COUNT) * rowLength);
     for (let row = 0; row < NAMES.length; row++) v.place(rows, row * rowLength, v.extend(cues[NAMES[row]], MARGIN));
-    for (let row = 0; row < OVERALL_COUNT; row++) {
-      v.place(rows, (NAMES.length + row) * rowLength, v.fill(rowLength, overall[row]));
-    }
+    v.place(rows, NAMES.length * rowLength, v.matrixProduct(v.load(overall), v.fill(rowLength, 1), 1));
     for (let index = 0; index < memories.length; index++) {
-      v.store(memories[index], v.mix(v.load(memories[index]), factors[index], now, 1 - factors[index]));
+      v.keep(memories[index], v.mix(v.recall(memories[index]), factors[index], now, 1 - factors[index]));
     }
     return rows;
   }
@@ -117,5 +113,5 @@ export class BandCues {
 }
 
 function meanOver(v: Vectors, bands: Vector, range: readonly [from: number, to: number]): number {
-  return v.sum(v.slice(bands, range[0], range[1] - range[0])) / (range[1] - range[0]);
+  return v.sumRange(bands, range[0], range[1] - range[0]) / (range[1] - range[0]);
 }

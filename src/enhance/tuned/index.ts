@@ -1,6 +1,5 @@
 import type { CepstralSmoothing } from '../../cepstrum/recursion.js';
 import { CepstralSmoother } from '../../cepstrum/smoother.js';
-import { toLayers } from '../../dsp/network.js';
 import type { StftOptions } from '../../dsp/stft.js';
 import type { PresetDefinition } from '../presets.js';
 import { CepstralSnr } from '../prior-snr.js';
@@ -39,7 +38,7 @@ export function tunedEnhancer(use: TunedUse): PresetDefinition {
       noise: (layout) => new UnvoicedNoise(layout),
       priorSnr: (layout) => new CepstralSnr(layout, new CepstralSmoother(layout, SMOOTHING)),
       presence: 'none',
-      gainRule: (layout) => new LearnedGain(layout, toLayers(use === 'offline' ? weights.offline : weights.live)),
+      gainRule: (layout) => new LearnedGain(layout, use === 'offline' ? weights.offline : weights.live),
       gainSmoothing: (layout) => new AudibleFloor(layout),
       floorDb: FLOOR_DB,
     },

@@ -1,8 +1,7 @@
-import { type Layers, Network } from '../../dsp/network.js';
+import { Network, type Weights } from '../../dsp/network.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { Estimator, PostFilterFrame } from '../estimator.js';
-import { wiener } from '../gain-rules.js';
 import { BandCues } from './band-cues.js';
 import { Bands } from './bands.js';
 import { type BinCues, BinReader } from './bin-cues.js';
@@ -22,11 +21,11 @@ export class LearnedGain implements Estimator {
   private readonly network: Network;
   private readonly gains: Float32Array;
 
-  constructor(layout: StftLayout, layers: Layers) {
+  constructor(layout: StftLayout, weights: Weights) {
     this.bands = new Bands(layout);
     this.reader = new BinReader(layout);
     this.cues = new BandCues(layout, this.bands);
-    this.network = new Network(layers, this.cues.starts, this.bands.count);
+    this.network = new Network(weights, this.cues.starts, this.bands.count);
     this.gains = new Float32Array(layout.binCount);
   }
 
@@ -45,7 +44,14 @@ export class LearnedGain implements Estimator {
 
 /** `coefficients` has a row of bands for the offset, and one for each cue. */
 export function gainsFrom(v: Vectors, bands: Bands, coefficients: Vector, { snr, smoothedSnr, comb }: BinCues): Vector {
-  const row = (index: number) => bands.spread(v, v.slice(coefficients, index * bands.count, bands.count));
-  const logSnr = v.add(v.add(row(0), v.mul(row(1), snr)), v.add(v.mul(row(2), smoothedSnr), v.mul(row(3), comb)));
-  return wiener(v, v.exp(v.clamp(logSnr, -MAX_LOG_SNR, MAX_LOG_SNR)));
+  let logSnr = spreadRow(v, bands, coefficients, 0);
+  logSnr = v.add(logSnr, v.mul(spreadRow(v, bands, coefficients, 1), snr));
+  logSnr = v.add(logSnr, v.mul(spreadRow(v, bands, coefficients, 2), smoothedSnr));
+  if (comb) logSnr = v.add(logSnr, v.mul(spreadRow(v, bands, coefficients, 3), comb));
+  // The Wiener gain, from the logarithm of its SNR.
+  return v.logistic(logSnr, MAX_LOG_SNR);
+}
+
+function spreadRow(v: Vectors, bands: Bands, rows: Vector, row: number): Vector {
+  return bands.spread(v, v.slice(rows, row * bands.count, bands.count));
 }

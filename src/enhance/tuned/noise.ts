@@ -30,7 +30,7 @@ class FloorTracker extends LearningNoiseTracker {
   }
 
   protected learn(v: Vectors, power: Vector): void {
-    if (this.floor.update(v, power)) this.noise.set(this.floor.power);
+    if (this.floor.update(v, power)) v.store(this.noise, v.recall(this.floor.power));
   }
 }
 

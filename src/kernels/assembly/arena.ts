@@ -11,10 +11,6 @@ const ARENA_START: usize = TABLES_START + (1 << 22);
 
 let top: usize = ARENA_START;
 
-export function clear(): void {
-  top = ARENA_START;
-}
-
 export function release(vector: usize): void {
   top = vector - HEADER;
 }

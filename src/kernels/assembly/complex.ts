@@ -1,18 +1,22 @@
 // Column-major complex matrices, one for each of `width` frequency bins. An entry is a row of `width` real parts and
 // then a row of imaginary parts, so the four lanes work on four bins.
 import { allocate, bytes, LANE, length, setLength } from './arena';
-import { fill } from './elementwise';
 import { differenceOfProducts, sumOfProducts } from './lanes';
 import { slice } from './layout';
 
+function norm(entry: usize, row: usize): v128 {
+  const real = v128.load(entry);
+  const imaginary = v128.load(entry + row);
+  return inline.always(sumOfProducts(real, real, imaginary, imaginary));
+}
+
 export function norms(x: usize, width: i32): usize {
-  const out = fill(width, 0);
+  const out = allocate(width);
   const row = bytes(width);
-  for (let re = x, end = x + bytes(length(x)); re < end; re += 2 * row) {
+  for (let at: usize = 0; at < row; at += LANE) v128.store(out + at, inline.always(norm(x + at, row)));
+  for (let re = x + 2 * row, end = x + bytes(length(x)); re < end; re += 2 * row) {
     for (let at: usize = 0; at < row; at += LANE) {
-      const real = v128.load(re + at);
-      const imaginary = v128.load(re + row + at);
-      v128.store(out + at, f32x4.add(v128.load(out + at), sumOfProducts(real, real, imaginary, imaginary)));
+      v128.store(out + at, f32x4.add(v128.load(out + at), inline.always(norm(re + at, row))));
     }
   }
   return out;

@@ -15,6 +15,7 @@ enum Operation {
   SquareRoot,
   Logarithm,
   Exponential,
+  Logistic,
 }
 
 const LN2: f32 = <f32>Math.LN2;
@@ -36,9 +37,9 @@ function logarithm(x: v128): v128 {
   return f32x4.add(f32x4.mul(ratio, series), f32x4.mul(f32x4.convert_i32x4_s(exponent), f32x4.splat(LN2)));
 }
 
-/** Splits x into n ln 2 + r and sums the series of exp(r). Saturates before single precision would overflow. */
-function exponential(x: v128): v128 {
-  const limited = f32x4.pmin(f32x4.pmax(x, f32x4.splat(-87)), f32x4.splat(87));
+/** Splits x into n ln 2 + r and sums the series of exp(r), for x held between two limits. */
+function exponential(x: v128, low: v128, high: v128): v128 {
+  const limited = f32x4.pmin(f32x4.pmax(x, low), high);
   // Adding 1.5 × 2^23 rounds to an integer and leaves it in the low bits.
   const rounder = f32x4.splat(12582912);
   const shifted = f32x4.add(f32x4.mul(limited, f32x4.splat(1 / LN2)), rounder);
@@ -62,8 +63,9 @@ function apply(operation: Operation, x: v128, y: v128, first: v128, second: v128
   if (operation === Operation.Clamp) return f32x4.pmin(f32x4.pmax(x, first), second);
   if (operation === Operation.Absolute) return f32x4.abs(x);
   if (operation === Operation.SquareRoot) return f32x4.sqrt(x);
-  if (operation === Operation.Logarithm) return inline.always(logarithm(x));
-  return inline.always(exponential(x));
+  if (operation === Operation.Logarithm) return inline.always(logarithm(f32x4.add(f32x4.mul(x, first), second)));
+  const power = inline.always(exponential(x, first, second));
+  return operation === Operation.Exponential ? power : f32x4.div(power, f32x4.add(power, f32x4.splat(1)));
 }
 
 /** Inlined into each kernel, where the constant operation leaves one branch of `apply`. */
@@ -133,11 +135,19 @@ export function sqrt(x: usize): usize {
 }
 
 export function log(x: usize): usize {
-  return inline.always(map(Operation.Logarithm, x, x));
+  return logAffine(x, 1, 0);
+}
+
+export function logAffine(x: usize, factor: f32, offset: f32): usize {
+  return inline.always(map(Operation.Logarithm, x, x, factor, offset));
 }
 
 export function exp(x: usize): usize {
-  return inline.always(map(Operation.Exponential, x, x));
+  return inline.always(map(Operation.Exponential, x, x, -87, 87));
+}
+
+export function logistic(x: usize, limit: f32): usize {
+  return inline.always(map(Operation.Logistic, x, x, -limit, limit));
 }
 
 export function mix(x: usize, xWeight: f32, y: usize, yWeight: f32): usize {

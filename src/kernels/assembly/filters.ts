@@ -1,10 +1,15 @@
 import { allocate, bytes, LANE, length } from './arena';
+import { clamp, fill, max as maxOf, min as minOf } from './elementwise';
+import { concat, extend, slice } from './layout';
 
 /** out[i] = Σ weights[k] × x[i + k × step], sixteen outputs at a time so that each weight is loaded seldom. */
 function weightedRows(out: usize, count: i32, x: usize, step: usize, weights: usize, weightCount: i32): void {
   const weightsEnd = weights + bytes(weightCount);
+  const end = bytes((count + 3) & ~3);
   let at: usize = 0;
-  for (; at + 4 * LANE <= bytes(count); at += 4 * LANE) {
+  for (; end >= 4 * LANE && at < end; at += 4 * LANE) {
+    // The last sixteen overlap those before, which is quicker than a few on their own.
+    at = min(at, end - 4 * LANE);
     let a = f32x4.splat(0);
     let b = a;
     let c = a;
@@ -21,7 +26,7 @@ function weightedRows(out: usize, count: i32, x: usize, step: usize, weights: us
     v128.store(out + at, c, 32);
     v128.store(out + at, d, 48);
   }
-  for (; at < bytes(count); at += LANE) {
+  for (; at < end; at += LANE) {
     let total = f32x4.splat(0);
     for (let weight = weights, from = x + at; weight < weightsEnd; weight += 4, from += step) {
       total = f32x4.add(total, f32x4.mul(v128.load32_splat(weight), v128.load(from)));
@@ -37,6 +42,10 @@ export function convolve(x: usize, taps: usize): usize {
   return out;
 }
 
+export function smooth(x: usize, taps: usize): usize {
+  return convolve(extend(x, length(taps) >> 1), taps);
+}
+
 export function matrixProduct(left: usize, right: usize, inner: i32): usize {
   const rows = length(left) / inner;
   const width = length(right) / inner;
@@ -45,4 +54,23 @@ export function matrixProduct(left: usize, right: usize, inner: i32): usize {
     weightedRows(out + bytes(row * width), width, right, bytes(width), left + bytes(row * inner), inner);
   }
   return out;
+}
+
+export function dense(x: usize, weights: usize, floor: f32): usize {
+  return clamp(matrixProduct(concat(x, fill(1, 1)), weights, length(x) + 1), floor, Infinity);
+}
+
+/** The extreme of every run of `width` elements, from runs that double in length. */
+function slide(x: usize, width: i32, isHighest: bool): usize {
+  let runs = x;
+  for (let covered = 1; covered < width; covered *= 2) {
+    const shift = min(covered, width - covered);
+    const later = slice(runs, shift, length(runs) - shift);
+    runs = isHighest ? maxOf(later, runs) : minOf(later, runs);
+  }
+  return runs;
+}
+
+export function opening(x: usize, reach: i32): usize {
+  return slide(slide(extend(x, 2 * reach), 2 * reach + 1, false), 2 * reach + 1, true);
 }

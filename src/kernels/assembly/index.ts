@@ -1,4 +1,5 @@
-export { allocate, clear, length, release } from './arena';
+export { allocate, length, release } from './arena';
+export { coarseLayer } from './coarse-layer';
 export { adjointProduct, cholesky, choleskySolve, norms, outerProducts, power, scaleBins } from './complex';
 export {
   abs,
@@ -10,6 +11,8 @@ export {
   fill,
   greater,
   log,
+  logAffine,
+  logistic,
   max,
   min,
   mix,
@@ -18,9 +21,9 @@ export {
   sub,
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
-export { convolve, matrixProduct } from './filters';
+export { convolve, dense, matrixProduct, opening, smooth } from './filters';
 export { layer } from './layer';
 export { columns, concat, extend, gatherRows, interpolate, place, slice } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
 export { polyphase } from './polyphase';
-export { argmax, dot, maximum, runningSum, sum } from './reductions';
+export { argmax, dot, maximum, runningSum, sum, sumRange } from './reductions';

@@ -9,16 +9,40 @@ function storeAbove(floor: v128, to: usize, front: v128, back: v128): void {
   v128.store(to, f32x4.pmax(back, floor), 16);
 }
 
+/** Where each input's row begins, for elements of 2^`shift` bytes. */
+export function addressesOf(x: usize, starts: usize, shift: i32): usize {
+  const addresses = allocate(length(starts));
+  for (let at: usize = 0; at < bytes(length(starts)); at += LANE) {
+    const offsets = i32x4.shl(i32x4.trunc_sat_f32x4_s(v128.load(starts + at)), shift);
+    v128.store(addresses + at, i32x4.add(offsets, i32x4.splat(<i32>x)));
+  }
+  return addresses;
+}
+
+function loneUnit(sources: usize, weights: usize, count: i32, floor: f32): usize {
+  const out = allocate(count);
+  const end = bytes(length(sources));
+  for (let at: usize = 0; at < bytes(count); at += 2 * LANE) {
+    let front = v128.load32_splat(weights + end);
+    let back = front;
+    for (let input: usize = 0; input < end; input += 4) {
+      const from = load<usize>(sources + input) + at;
+      const factor = v128.load32_splat(weights + input);
+      front = inline.always(addProduct(front, factor, v128.load(from)));
+      back = inline.always(addProduct(back, factor, v128.load(from, 16)));
+    }
+    inline.always(storeAbove(f32x4.splat(floor), out + at, front, back));
+  }
+  return out;
+}
+
 /** Four units and eight columns at a time, which fills the registers. Units past the last are worked out and dropped. */
 export function layer(x: usize, starts: usize, weights: usize, count: i32, floor: f32): usize {
   const inputCount = length(starts);
   const unitCount = length(weights) / (inputCount + 1);
-  const sources = allocate(inputCount);
+  const sources = addressesOf(x, starts, 2);
+  if (unitCount === 1) return loneUnit(sources, weights, count, floor);
   const sourcesEnd = sources + bytes(inputCount);
-  for (let at: usize = 0; at < bytes(inputCount); at += LANE) {
-    const offsets = i32x4.shl(i32x4.trunc_sat_f32x4_s(v128.load(starts + at)), 2);
-    v128.store(sources + at, i32x4.add(offsets, i32x4.splat(<i32>x)));
-  }
   const out = allocate(((unitCount + 3) & ~3) * count);
   setLength(out, unitCount * count);
   const row = bytes(count);

@@ -38,11 +38,19 @@ export function strided(x: usize, first: i32, stride: i32, count: i32): usize {
   return inline.always(decode(x, first, stride, count, 4, true));
 }
 
-export function toInt16(x: usize): usize {
+/** Adding 1.5 × 2^23 rounds to an integer and leaves it in the low bits. */
+function rounded(x: v128, scale: f32): v128 {
+  const rounder = f32x4.splat(12582912);
+  const limited = f32x4.pmin(f32x4.pmax(f32x4.mul(x, f32x4.splat(scale)), f32x4.splat(-65536)), f32x4.splat(65536));
+  return i32x4.sub(f32x4.add(limited, rounder), rounder);
+}
+
+export function toInt16(x: usize, scale: f32): usize {
   const out = allocate((length(x) + 1) >> 1);
-  for (let at: usize = 0, end = bytes(length(x)); at < end; at += LANE) {
-    const rounded = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(v128.load(x + at), f32x4.splat(32768))));
-    v128.store64_lane(out + (at >> 1), i16x8.narrow_i32x4_s(rounded, rounded), 0);
+  for (let at: usize = 0, end = bytes(length(x)); at < end; at += 2 * LANE) {
+    const front = inline.always(rounded(v128.load(x + at), scale));
+    const back = inline.always(rounded(v128.load(x + at, 16), scale));
+    v128.store(out + (at >> 1), i16x8.narrow_i32x4_s(front, back));
   }
   return out;
 }

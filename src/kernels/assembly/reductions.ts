@@ -1,5 +1,6 @@
 import { allocate, bytes, LANE, length } from './arena';
 import { sumLanes } from './lanes';
+import { slice } from './layout';
 
 /** The last, partly filled lane of x, with `filler` in place of the padding. */
 function tail(x: usize, filler: f32): v128 {
@@ -38,6 +39,10 @@ export function sum(x: usize): f32 {
   return inline.always(total(x, x, false));
 }
 
+export function sumRange(x: usize, start: i32, count: i32): f32 {
+  return sum(slice(x, start, count));
+}
+
 export function runningSum(x: usize): usize {
   const out = allocate(length(x) + 1);
   const zero = f32x4.splat(0);
@@ -59,7 +64,13 @@ export function dot(x: usize, y: usize): f32 {
 
 export function maximum(x: usize): f32 {
   let best = tail(x, -Infinity);
-  for (let at: usize = 0, end = wholeLanes(x); at < end; at += LANE) best = f32x4.pmax(best, v128.load(x + at));
+  const end = x + wholeLanes(x);
+  let at = x;
+  for (; at + 4 * LANE <= end; at += 4 * LANE) {
+    const front = f32x4.pmax(v128.load(at), v128.load(at, 16));
+    best = f32x4.pmax(best, f32x4.pmax(front, f32x4.pmax(v128.load(at, 32), v128.load(at, 48))));
+  }
+  for (; at < end; at += LANE) best = f32x4.pmax(best, v128.load(at));
   best = f32x4.pmax(best, f32x4.shuffle(best, best, 2, 3, 0, 1));
   return Mathf.max(f32x4.extract_lane(best, 0), f32x4.extract_lane(best, 1));
 }

@@ -1,6 +1,5 @@
 import { centredHamming } from '../../cepstrum/quefrency-window.js';
 import { SummedCepstrum } from '../../cepstrum/summed.js';
-import { smooth } from '../../dsp/smooth.js';
 import type { Spectra } from '../../dsp/stft.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import type { CepstralSettings } from './settings.js';
@@ -96,7 +95,7 @@ export class PeriodLikelihood {
       const whole = this.single.of(v, this.alone);
       const cepstrum = this.searched(v, whole);
       const expected = isSmoothed
-        ? v.abs(this.searched(v, smooth(v, whole, taps))) // eq. 2.47
+        ? v.abs(this.searched(v, v.smooth(whole, taps))) // eq. 2.47
         : cepstrum; // eq. 2.40
       total = v.add(total, peakTerms(v, cepstrum, expected));
     }
@@ -107,7 +106,7 @@ export class PeriodLikelihood {
   private searched(v: Vectors, cepstrum: Vector): Vector {
     const part = v.slice(cepstrum, this.grid.first, this.tilt.length);
     if (!this.settings.flatten) return part;
-    return v.mul(v.sub(part, smooth(v, part, v.load(this.trendTaps))), v.load(this.tilt));
+    return v.mul(v.sub(part, v.smooth(part, v.load(this.trendTaps))), v.load(this.tilt));
   }
 }
 

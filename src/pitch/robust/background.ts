@@ -1,7 +1,7 @@
 import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
-import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { NoiseFloor } from '../../noise/floor.js';
 
 const LEVEL_SMOOTHING_SECONDS = 0.1;
@@ -23,12 +23,12 @@ const NOTABLE_RISE = 1.25;
 export class Background {
   readonly noise: NoiseFloor;
   /** One over each bin's noise power. */
-  readonly inverseNoise: Float32Array;
+  readonly inverseNoise: Kept;
   /** The summed power of the recent loud syllables. */
   speechLevel = 0;
   /** Counts the changes of the above, so that what is derived from them can be kept. */
   revision = 0;
-  private readonly weights: Float32Array;
+  private readonly weights: Kept;
   private readonly factors: Record<'smoothing' | 'release' | 'newness' | 'quieter', number>;
   private readonly partialFrames: number;
   private frameCount = 0;
@@ -39,8 +39,8 @@ export class Background {
   constructor(layout: StftLayout) {
     this.noise = new NoiseFloor(layout);
     this.partialFrames = Math.ceil(layout.window.length / 2 / layout.hop);
-    this.inverseNoise = new Float32Array(layout.binCount);
-    this.weights = highPassWeights(layout, RUMBLE_HZ, 3);
+    this.inverseNoise = new Kept(layout.binCount);
+    this.weights = new Kept(highPassWeights(layout, RUMBLE_HZ, 3));
     this.factors = {
       smoothing: smoothingFactor(LEVEL_SMOOTHING_SECONDS, layout.hopSeconds),
       release: smoothingFactor(LEVEL_RELEASE_SECONDS, layout.hopSeconds),
@@ -53,14 +53,14 @@ export class Background {
     // The first frames are partly empty, which smears a sound over all bins. They serve only until a whole one comes.
     if (this.frameCount++ === this.partialFrames) this.noise.reset();
     const hasChanged = this.noise.update(v, power);
-    const noise = v.load(this.noise.power);
+    const noise = v.recall(this.noise.power);
     const excess = v.clamp(v.mix(power, 1, noise, -NOISE_MARGIN), 0, Number.POSITIVE_INFINITY);
-    const weights = v.load(this.weights);
+    const weights = v.recall(this.weights);
     this.followLevel(v.dot(excess, weights) + TINY, v.dot(noise, weights));
     if (!hasChanged && this.peakLevel <= NOTABLE_RISE * this.speechLevel) return;
     this.speechLevel = this.peakLevel;
     const least = LEAST_NOISE_SHARE * this.speechLevel;
-    v.store(this.inverseNoise, v.div(v.fill(this.inverseNoise.length, 1), v.affine(noise, 1, least)));
+    v.keep(this.inverseNoise, v.div(v.fill(this.inverseNoise.length, 1), v.affine(noise, 1, least)));
     this.revision++;
   }
 

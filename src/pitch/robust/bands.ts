@@ -26,10 +26,10 @@ export class BandLevels {
   }
 
   setBackground(v: Vectors, background: Background): void {
-    const noise = v.load(background.noise.power);
+    const noise = v.recall(background.noise.power);
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const power = v.sum(v.slice(noise, this.edges[band], this.edges[band + 1] - this.edges[band]));
+      const power = this.sumOver(v, noise, band);
       this.noise[band] = power + 3e-5 * background.speechLevel;
       total += power;
     }
@@ -38,10 +38,10 @@ export class BandLevels {
   }
 
   measure(v: Vectors, power: Vector): void {
-    const { edges, levels, speechLevel } = this;
+    const { levels, speechLevel } = this;
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const inBand = v.sum(v.slice(power, edges[band], edges[band + 1] - edges[band]));
+      const inBand = this.sumOver(v, power, band);
       levels[band] = 0.1 + inBand / this.noise[band];
       const beyondHum = Math.max(0, inBand - HUM_SHARE * this.noise[band]);
       levels[BAND_COUNT + band] = 1e-5 + beyondHum / speechLevel;
@@ -49,5 +49,9 @@ export class BandLevels {
     }
     v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
     this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);
+  }
+
+  private sumOver(v: Vectors, power: Vector, band: number): number {
+    return v.sumRange(power, this.edges[band], this.edges[band + 1] - this.edges[band]);
   }
 }

@@ -1,19 +1,19 @@
 import { allocateChannels } from '../../dsp/audio.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { CANDIDATE_COUNT } from '../track.js';
 import { type PitchGrid, STEPS_PER_OCTAVE } from './grid.js';
 
 /** Steps to each side that lie within 10 % of a pitch. */
 const REACH = 4;
 const TAPER = [0.1, 0.4, 0.7, 0.9, 1, 0.9, 0.7, 0.4, 0.1];
-/** Runners-up are sought until less than this share of the probability is left. */
+/** A runner-up has at least this share of the probability. */
 const LEAST_SHARE = 1e-3;
 
 /** The path is too sure of itself. With its odds to the power 3/4, it is right as often as it says. */
-const temper = (chance: number) => Math.sqrt(chance * Math.sqrt(chance));
-
-/** The same for the chance that a frame is voiced. */
-export const temperedVoicing = (voicing: number) => temper(voicing) / (temper(voicing) + temper(1 - voicing));
+export function temper(chance: number): number {
+  const against = (1 - chance) / chance;
+  return 1 / (1 + Math.sqrt(against * Math.sqrt(against)));
+}
 
 /** A frame's likeliest pitches, before they are refined. */
 export interface Reading {
@@ -39,46 +39,69 @@ export function clearReading(reading: Reading): void {
 
 /** Reads a frame's pitches off the probabilities of the grid's steps. */
 export class CandidatePicker {
-  private readonly remaining: Float32Array;
-  private readonly taper = new Float32Array(TAPER);
+  private readonly taper = new Kept(TAPER);
+  /** Of the steps around the last peak: their summed weight, their mean pitch and its variance. */
+  private readonly hill = { weight: 0.5, hz: 0.5, variance: 0.5 };
 
-  constructor(private readonly grid: PitchGrid) {
-    this.remaining = new Float32Array(grid.usedCount + 2 * REACH);
-  }
+  constructor(
+    private readonly grid: PitchGrid,
+    private readonly withRunnersUp: boolean,
+  ) {}
 
   /** `weights` are in proportion to each step's probability, and the frame is voiced with probability `voicing`. */
   pick(v: Vectors, weights: Vector, voicing: number, reading: Reading): void {
-    const { candidates, strengths } = reading;
+    const { hill } = this;
+    const total = v.sum(weights);
+    const padded = v.slice(weights, -REACH, this.grid.usedCount + 2 * REACH);
+    const heights = v.convolve(padded, v.recall(this.taper));
+    const peak = v.argmax(heights);
+    this.measure(v, padded, peak);
     reading.voicing = voicing;
-    const { remaining } = this;
-    const taper = v.load(this.taper);
-    const padded = v.slice(v.affine(weights, 1 / v.sum(weights), 0), -REACH, remaining.length);
-    v.store(remaining, padded);
-    let left = 1;
-    let temperedSum = 0;
-    let count = 0;
-    for (; count < CANDIDATE_COUNT && left > LEAST_SHARE; count++) {
-      const peak = v.argmax(v.convolve(count === 0 ? padded : v.load(remaining), taper));
-      let mass = 0;
-      let moment = 0;
-      let square = 0;
-      for (let offset = -REACH; offset <= REACH; offset++) {
-        const weight = remaining[peak + REACH + offset];
-        remaining[peak + REACH + offset] = 0;
-        mass += weight;
-        moment += weight * offset;
-        square += weight * offset * offset;
-      }
-      if (count === 0) reading.variance = (square / mass - (moment / mass) ** 2) * (Math.LN2 / STEPS_PER_OCTAVE) ** 2;
-      candidates[count] = this.grid.limit(this.grid.hzAt(peak + moment / mass));
-      strengths[count] = temper(mass);
-      temperedSum += strengths[count];
-      left -= mass;
+    reading.variance = hill.variance;
+    reading.candidates[0] = hill.hz;
+    reading.strengths[0] = temper(voicing) * temper(Math.min(1, hill.weight / total));
+    if (this.withRunnersUp) this.addRunnersUp(v, padded, heights, peak, total, reading);
+  }
+
+  /** They share what the first candidate leaves of the chance of voicing. */
+  private addRunnersUp(
+    v: Vectors,
+    padded: Vector,
+    heights: Vector,
+    first: number,
+    total: number,
+    reading: Reading,
+  ): void {
+    const { hill } = this;
+    const { candidates, strengths } = reading;
+    const scale = (temper(reading.voicing) - strengths[0]) / (total - hill.weight);
+    const gap = v.fill(4 * REACH + 1, 0);
+    candidates.fill(0, 1);
+    strengths.fill(0, 1);
+    for (let rank = 1, peak = first; rank < CANDIDATE_COUNT; rank++) {
+      v.place(heights, peak - 2 * REACH, gap);
+      peak = v.argmax(heights);
+      if (v.at(heights, peak) < LEAST_SHARE * total) return;
+      this.measure(v, padded, peak);
+      candidates[rank] = hill.hz;
+      strengths[rank] = Math.min(scale * hill.weight, strengths[rank - 1]);
     }
-    const scale = temperedVoicing(voicing) / (temperedSum + temper(Math.max(left, 0)));
-    for (let rank = 0; rank < CANDIDATE_COUNT; rank++) {
-      if (rank < count) strengths[rank] *= scale;
-      else candidates[rank] = strengths[rank] = 0;
+  }
+
+  private measure(v: Vectors, padded: Vector, peak: number): void {
+    const { grid, hill } = this;
+    const weights = v.view(padded, grid.usedCount + 2 * REACH);
+    let sum = 0;
+    let moment = 0;
+    let square = 0;
+    for (let offset = -REACH; offset <= REACH; offset++) {
+      const weight = weights[peak + REACH + offset];
+      sum += weight;
+      moment += weight * offset;
+      square += weight * offset * offset;
     }
+    hill.weight = sum;
+    hill.hz = grid.limit(grid.hzAt(peak + moment / sum));
+    hill.variance = (square / sum - (moment / sum) ** 2) * (Math.LN2 / STEPS_PER_OCTAVE) ** 2;
   }
 }

@@ -1,7 +1,6 @@
 import type { Network } from '../../dsp/network.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
-import { BAND_COUNT } from './bands.js';
-import type { Features } from './features.js';
+import { BAND_COUNT, type BandLevels } from './bands.js';
 
 /** The units of the pitch network's hidden layer. */
 export const TRAIT_COUNT = 12;
@@ -21,20 +20,19 @@ export class Context {
     private readonly pitchCount: number,
   ) {}
 
-  /** Runs the pitch network on the next frame, and returns each pitch's score less the highest. */
-  add(v: Vectors, { inputs: views, bands }: Features): Vector {
+  /** Runs the pitch network on the next frame, and returns each pitch's odds against the likeliest. */
+  add(v: Vectors, views: Vector, bands: BandLevels): Vector {
     const { inputs, network } = this;
     const logOdds = v.slice(network.apply(v, views), 0, this.pitchCount);
     const peak = v.argmax(logOdds);
     const highest = v.at(logOdds, peak);
-    const scores = v.clamp(v.affine(logOdds, 1, -highest), -30, 0);
-    const odds = v.exp(scores);
+    const odds = v.exp(v.clamp(v.affine(logOdds, 1, -highest), -30, 0));
     const total = v.sum(odds);
     const start = (SUMMARY_COUNT - 1) * SUMMARY_LENGTH;
     this.repeat();
     // The odds of a voice, their share near the peak and at it, and the peak's move, each scaled to about ±1.
     inputs[start] = Math.asinh(0.3 * (highest + Math.log(total)));
-    inputs[start + 1] = (2 * v.sum(v.slice(odds, peak - 2, 5))) / total - 1;
+    inputs[start + 1] = (2 * v.sumRange(odds, peak - 2, 5)) / total - 1;
     inputs[start + 2] = 2 / total - 0.5;
     inputs[start + 3] = Math.min(Math.abs(peak - this.lastPeak), 9) / 6 - 0.75;
     inputs.set(bands.levels, start + 4);
@@ -45,7 +43,7 @@ export class Context {
     // Before the stream stand frames like its first.
     if (this.lastPeak < 0) for (let copies = 1; copies < SUMMARY_COUNT; copies++) this.repeat();
     this.lastPeak = peak;
-    return scores;
+    return odds;
   }
 
   /** Moves on by a frame like the last. */

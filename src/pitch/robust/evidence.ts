@@ -1,14 +1,16 @@
-import { applyToOne, Network, toLayers } from '../../dsp/network.js';
-import type { Vectors } from '../../kernels/vectors.js';
+import { CoarseNetwork } from '../../dsp/coarse-network.js';
+import { applyToOne, toLayers } from '../../dsp/network.js';
+import { Kept, type Vectors } from '../../kernels/vectors.js';
 import { Context } from './context.js';
 import type { Features } from './features.js';
 import type { PitchGrid } from './grid.js';
+import type { Views } from './views.js';
 import weights from './weights.json';
 
 /** What one key frame tells the path. */
 export interface Evidence {
   /** How much likelier the frame is at each pitch than unvoiced. */
-  readonly likelihood: Float32Array;
+  readonly likelihood: Kept;
   /** The chance that the pitch has moved quickly since the key frame before. */
   agility: number;
   /** The chance that it has leapt, as it does into creak. */
@@ -48,6 +50,8 @@ const LEAP_OFFSET: Ramp = { fromDb: 28, toDb: 38, low: -8, high: 4 };
 /** Erring on the side of agility costs less than missing a glide. */
 const AGILITY_OFFSET = 3;
 
+const MAX_LOG_ODDS = 15;
+
 const within = (x: number, low: number, high: number) => Math.max(low, Math.min(high, x));
 const logistic = (x: number) => 1 / (1 + Math.exp(-within(x, -14, 14)));
 const along = ({ fromDb, toDb, low, high }: Ramp, db: number) =>
@@ -55,35 +59,48 @@ const along = ({ fromDb, toDb, low, high }: Ramp, db: number) =>
 
 /** Turns a frame's features into evidence, by the two networks that training/ fits. */
 export class Judge {
+  private readonly network: CoarseNetwork;
   private readonly context: Context;
   private readonly frameLayers = toLayers(weights.frame);
-  private readonly lean: Float32Array;
+  private readonly lean: Kept;
+  private leapOffset = 0;
+  private voicingOffset = 0;
+  private revision = -1;
 
-  constructor(grid: PitchGrid, viewStarts: Float32Array) {
-    this.context = new Context(new Network(toLayers(weights.pitch), viewStarts, grid.count), grid.usedCount);
-    this.lean = new Float32Array(grid.usedCount).map(
-      (_, step) => -LEAN_PER_OCTAVE * Math.min(LEAN_OCTAVES, Math.abs(Math.log2(grid.hzAt(step) / LEAN_HZ))),
+  constructor(grid: PitchGrid, views: Views) {
+    this.network = new CoarseNetwork(weights.pitch, views.starts, grid.count, views.frameLength);
+    this.context = new Context(this.network, grid.usedCount);
+    this.lean = new Kept(
+      new Float32Array(grid.usedCount).map((_, step) =>
+        Math.exp(-LEAN_PER_OCTAVE * Math.min(LEAN_OCTAVES, Math.abs(Math.log2(grid.hzAt(step) / LEAN_HZ)))),
+      ),
     );
   }
 
   /** Fills in `evidence`. */
   weigh(v: Vectors, features: Features, evidence: Evidence): void {
-    const scores = this.context.add(v, features);
+    if (this.revision !== features.revision) this.setBackground(v, features);
+    const odds = this.context.add(v, features.frameViews, features.bands);
     const verdict = applyToOne(v, this.frameLayers, v.load(this.context.inputs));
-    const voicing = features.isSilent ? -15 : within(v.at(verdict, 0), -15, 15);
-    const { headroomDb } = features.bands;
-    const fit = v.exp(v.add(scores, v.load(this.lean)));
-    const offset = along(VOICING_OFFSET, headroomDb) + along(ABSENCE_OFFSET, headroomDb);
-    const mean = Math.exp(VOICING_WEIGHT * voicing + offset);
-    v.store(evidence.likelihood, v.affine(fit, (mean * this.lean.length) / v.sum(fit), DOUBT * mean));
+    const voicing = features.isSilent ? -MAX_LOG_ODDS : within(v.at(verdict, 0), -MAX_LOG_ODDS, MAX_LOG_ODDS);
+    const fit = v.mul(odds, v.recall(this.lean));
+    const mean = Math.exp(VOICING_WEIGHT * voicing + this.voicingOffset);
+    v.keep(evidence.likelihood, v.affine(fit, (mean * this.lean.length) / v.sum(fit), DOUBT * mean));
 
     evidence.isSilent = features.isSilent;
     evidence.agility = logistic(v.at(verdict, 1) + AGILITY_OFFSET);
-    evidence.leaping = logistic(v.at(verdict, 2) + along(LEAP_OFFSET, headroomDb));
+    evidence.leaping = logistic(v.at(verdict, 2) + this.leapOffset);
     evidence.voicingBetween = logistic(v.at(verdict, 3));
   }
 
   reset(): void {
     this.context.reset();
+  }
+
+  private setBackground(v: Vectors, { backgroundViews, bands: { headroomDb }, revision }: Features): void {
+    this.network.setSlowInputs(v, v.recall(backgroundViews));
+    this.voicingOffset = along(VOICING_OFFSET, headroomDb) + along(ABSENCE_OFFSET, headroomDb);
+    this.leapOffset = along(LEAP_OFFSET, headroomDb);
+    this.revision = revision;
   }
 }

@@ -1,30 +1,33 @@
 import type { StftLayout } from '../../dsp/stft.js';
-import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { Background } from './background.js';
 import { BandLevels } from './bands.js';
-import { keyLayout, type PitchGrid } from './grid.js';
+import type { PitchGrid } from './grid.js';
 import { Views } from './views.js';
 
-/** Offline, the background is known this many key frames ahead, so that the first syllable is judged like any other. */
-export const OFFLINE_LEAD = 65;
+/** Offline, the background is known this far ahead, so that the first syllable is judged like any other. */
+export const OFFLINE_LEAD_SECONDS = 1.3;
 
 /** A key frame as the networks see it. */
 export class Features {
   readonly background: Background;
   readonly bands: BandLevels;
   readonly views: Views;
-  /** The pitch network's input, until the next call of `vectors()`. */
-  inputs = 0 as Vector;
+  /** The frame's part of the pitch network's input, until the next call of `vectors()`. */
+  frameViews = 0 as Vector;
+  /** The background's part, and the revision of the background that it shows. */
+  readonly backgroundViews: Kept;
+  revision = -1;
   isSilent = false;
-  private revision = -1;
 
   constructor(
     private readonly layout: StftLayout,
     grid: PitchGrid,
   ) {
-    this.background = new Background(keyLayout(layout));
+    this.background = new Background(layout);
     this.bands = new BandLevels(layout);
     this.views = new Views(layout, grid);
+    this.backgroundViews = new Kept(this.views.backgroundLength);
   }
 
   /** Learns the background from a key frame, which may lie ahead of those that are described. */
@@ -36,14 +39,14 @@ export class Features {
   describe(v: Vectors, spectrum: Vector): void {
     const { background, bands, views } = this;
     if (this.revision !== background.revision) {
-      views.setBackground(v, background);
+      v.keep(this.backgroundViews, views.setBackground(v, background));
       bands.setBackground(v, background);
       this.revision = background.revision;
     }
     const power = v.power(spectrum, this.layout.fftSize);
     this.isSilent = v.sum(power) <= TINY;
     bands.measure(v, power);
-    this.inputs = views.describe(v, power, bands.overall);
+    this.frameViews = views.describe(v, power, bands.overall);
   }
 
   reset(): void {

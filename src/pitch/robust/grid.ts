@@ -10,15 +10,13 @@ export const TOP_HZ = 3700;
 export const USUAL_WINDOW_SECONDS = 0.056;
 const MIN_PERIODS_PER_WINDOW = 2.8;
 
-/** The frames that the robust tracker takes: the band below 4 kHz, through a window that lengthens below 50 Hz. */
-export function robustLayout({ fmin }: PitchRange): StftLayout {
-  const frameSeconds = Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
-  return stftLayout({ sampleRate: 8000, frameSeconds, hopSeconds: PITCH_HOP_SECONDS, window: 'hann' });
-}
+/** Pitch frames overlap so much that only every second one is analysed: the key frames. */
+export const KEY_HOP_SECONDS = 2 * PITCH_HOP_SECONDS;
 
-/** Frames overlap so much that the networks and the path take only every second one: the key frames. */
-export function keyLayout(layout: StftLayout): StftLayout {
-  return { ...layout, hop: 2 * layout.hop, hopSeconds: 2 * layout.hopSeconds };
+/** The frames that the robust tracker takes: the band below 4 kHz, through a window that lengthens below 50 Hz. */
+export function robustLayout({ fmin }: PitchRange, hopSeconds = KEY_HOP_SECONDS): StftLayout {
+  const frameSeconds = Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
+  return stftLayout({ sampleRate: 8000, frameSeconds, hopSeconds, window: 'hann' });
 }
 
 /** The candidate pitches, evenly spaced in octaves from `fmin` up. */

@@ -1,5 +1,5 @@
 import type { StftLayout } from '../../dsp/stft.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 
 /** A factor 1 − d + d cos θ that is deeper than this would leave lobes at the ends of the frame. */
 const MAX_DEPTH = 0.65;
@@ -9,15 +9,11 @@ const MAX_DEPTH = 0.65;
  * about a shorter one, and each is a convolution of the spectrum with three taps.
  */
 export class Narrowing {
-  private readonly taps: Float32Array;
+  private readonly taps: Kept;
 
-  constructor(
-    private readonly layout: StftLayout,
-    /** Samples of the Hann window to imitate, at most as many as the layout's. */
-    readonly length: number,
-  ) {
-    const { fftSize, window } = layout;
-    const totalDepth = ((fftSize / length) ** 2 - (fftSize / window.length) ** 2) / 2;
+  /** The lengths are in samples: of the frame's Hann window, and of the one to imitate. */
+  constructor({ fftSize, window }: StftLayout, fromLength: number, length: number) {
+    const totalDepth = ((fftSize / length) ** 2 - (fftSize / fromLength) ** 2) / 2;
     const count = Math.ceil(totalDepth / MAX_DEPTH);
     const depth = totalDepth / count;
     // Scaled so that noise keeps its power.
@@ -26,13 +22,13 @@ export class Narrowing {
       const padded = [0, 0, ...taps, 0, 0];
       taps = padded.slice(2).map((above, tap) => (1 - depth) * padded[tap + 1] - (depth / 2) * (padded[tap] + above));
     }
-    this.taps = Float32Array.from(taps);
+    this.taps = new Kept(taps);
   }
 
-  /** The power in each bin. The lowest few lack their neighbours below 0 Hz. */
-  power(v: Vectors, spectrum: Vector): Vector {
-    const { taps, layout } = this;
-    const padded = v.slice(spectrum, -(taps.length >> 1), 2 * layout.width + taps.length - 1);
-    return v.power(v.convolve(padded, v.load(taps)), layout.fftSize);
+  /** The power in each bin of a spectrum that is cut to `width` bins. A few at each end lack their neighbours. */
+  power(v: Vectors, spectrum: Vector, width: number): Vector {
+    const { taps } = this;
+    const padded = v.slice(spectrum, -(taps.length >> 1), 2 * width + taps.length - 1);
+    return v.norms(v.convolve(padded, v.recall(taps)), width);
   }
 }

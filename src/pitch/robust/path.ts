@@ -1,6 +1,5 @@
-import { smooth } from '../../dsp/smooth.js';
 import { toUnitSum } from '../../dsp/sums.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { Evidence } from './evidence.js';
 
 /** The chance in each key frame that voicing begins or ends. */
@@ -18,8 +17,8 @@ const DRIFT = 2.8;
 
 /** A pass's weights at one frame. */
 export interface SavedPass {
-  readonly voiced: Float32Array;
-  readonly unvoiced: Float32Array;
+  readonly voiced: Kept;
+  readonly unvoiced: Kept;
 }
 
 /**
@@ -44,28 +43,28 @@ export class PathPass {
 
   /** Starts from saved weights, or else from no knowledge. The pass lasts until the next call of `vectors()`. */
   start(v: Vectors, saved?: SavedPass): void {
-    this.voiced = saved ? v.load(saved.voiced) : v.fill(this.pitchCount, 1);
-    this.unvoiced = saved ? v.load(saved.unvoiced) : this.voiced;
-    this.slowGlide = v.load(this.taps.slowGlide);
-    this.fastGlide = v.load(this.taps.fastGlide);
-    this.drift = v.load(this.taps.drift);
+    this.voiced = saved ? v.recall(saved.voiced) : v.fill(this.pitchCount, 1);
+    this.unvoiced = saved ? v.recall(saved.unvoiced) : this.voiced;
+    this.slowGlide = v.recall(this.taps.slowGlide);
+    this.fastGlide = v.recall(this.taps.fastGlide);
+    this.drift = v.recall(this.taps.drift);
   }
 
   save(v: Vectors, saved: SavedPass): void {
-    v.store(saved.voiced, this.voiced);
-    v.store(saved.unvoiced, this.unvoiced);
+    v.keep(saved.voiced, this.voiced);
+    v.keep(saved.unvoiced, this.unvoiced);
   }
 
   /** Steps on to the frame that has this evidence. */
   forward(v: Vectors, evidence: Evidence): void {
     this.switchVoicing(v);
     this.move(v, evidence);
-    this.voiced = v.mul(this.voiced, v.load(evidence.likelihood));
+    this.voiced = v.mul(this.voiced, v.recall(evidence.likelihood));
   }
 
   /** Steps back from the frame that has this evidence. */
   backward(v: Vectors, evidence: Evidence): void {
-    this.voiced = v.mul(this.voiced, v.load(evidence.likelihood));
+    this.voiced = v.mul(this.voiced, v.recall(evidence.likelihood));
     this.move(v, evidence);
     this.switchVoicing(v);
   }
@@ -83,9 +82,9 @@ export class PathPass {
     const scale = 1 / (voicedSum + unvoicedSum);
     const evenly = scale / this.pitchCount;
     const glide = v.mix(this.slowGlide, 1 - agility, this.fastGlide, agility);
-    this.voiced = v.affine(smooth(v, this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
+    this.voiced = v.affine(v.smooth(this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
     this.unvoiced = v.affine(
-      smooth(v, this.unvoiced, this.drift),
+      v.smooth(this.unvoiced, this.drift),
       scale * (1 - FORGETTING),
       evenly * FORGETTING * unvoicedSum,
     );
@@ -93,7 +92,7 @@ export class PathPass {
 }
 
 /** Symmetric taps that sum to 1 and fall by e in every `scale` steps. */
-function spread(reach: number, scale: number): Float32Array {
+function spread(reach: number, scale: number): Kept {
   const taps = new Float32Array(2 * reach + 1).map((_, index) => Math.exp(-Math.abs(index - reach) / scale));
-  return toUnitSum(taps);
+  return new Kept(toUnitSum(taps));
 }

@@ -1,13 +1,16 @@
 import { parabolicOffset } from '../../dsp/parabola.js';
-import type { Spectra, StftLayout } from '../../dsp/stft.js';
-import { TINY, vectors } from '../../kernels/vectors.js';
+import type { StftLayout } from '../../dsp/stft.js';
+import { type Kept, TINY, vectors } from '../../kernels/vectors.js';
+import { CloseUp } from './close-up.js';
 import { TOP_HZ } from './grid.js';
-import { Narrowing } from './narrowing.js';
 
 const PERIODS_PER_WINDOW = 4;
 const SHORTEST_WINDOW_SECONDS = 0.04;
-const LENGTH_STEP = 16;
-const HARMONIC_COUNT = 6;
+/** The harmonics that are looked at: so many, or all below this frequency if they are more. */
+const HARMONIC_COUNT = 4;
+const LEAST_TOP_HZ = 550;
+/** Room above the last harmonic for its peak and the window's taps. */
+const SPARE_BINS = 6;
 /** A harmonic this far under the strongest is half hidden by leakage and jitter. */
 const MASKING_SHARE = 0.003;
 /** Variances as squared shares of the pitch: of even the clearest harmonic, and of even the surest path. */
@@ -22,40 +25,43 @@ const STEADY_SHARE = 0.004;
 
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
-  /** By length in steps, made when first needed. */
-  private readonly windows: Narrowing[] = [];
-  private readonly power: Float32Array;
+  private readonly closeUp: CloseUp;
   private lastHarmonicBins = 0;
 
-  /** `noise` is the noise power in each bin, which its owner keeps up to date. */
+  /** `spectra` is a ring of key frames, and `noise` the noise power in each bin. Their owners keep them up to date. */
   constructor(
     private readonly layout: StftLayout,
-    private readonly noise: Float32Array,
+    spectra: readonly Kept[],
+    private readonly noise: Kept,
   ) {
-    this.power = new Float32Array(layout.binCount);
+    this.closeUp = new CloseUp(layout, spectra);
   }
 
   /**
    * Corrects `hz`, whose `variance` is a squared share of it, by one harmonic after another, each as far as it is clear.
-   * The low ones lead the way to the high ones, which are more exact.
+   * The low ones lead the way to the high ones, which are more exact. `place` counts key frames, in halves.
    */
-  refine(spectrum: Spectra, hz: number, variance: number): number {
-    const { power, noise, layout } = this;
-    const window = this.windowFor(hz);
+  refine(place: number, hz: number, variance: number): number {
+    const { layout, closeUp } = this;
+    const length = closeUp.lengthUpTo(layout.sampleRate * Math.max(SHORTEST_WINDOW_SECONDS, PERIODS_PER_WINDOW / hz));
+    const topBin = Math.min(Math.max((HARMONIC_COUNT + 0.5) * hz, LEAST_TOP_HZ), TOP_HZ) / layout.binHz;
     const v = vectors();
-    const narrowed = window.power(v, v.load(spectrum));
-    v.store(power, narrowed);
-    const masking = MASKING_SHARE * v.maximum(narrowed) + TINY;
-    const resolution = layout.fftSize / window.length;
+    const width = Math.min(layout.width, 16 * Math.ceil((topBin + SPARE_BINS) / 16));
+    const power = closeUp.power(v, place, length, width);
+    const noise = v.recall(this.noise);
+    const masking = MASKING_SHARE * v.maximum(power) + TINY;
+    // The eighth root of a Hann window's peak is nearly a parabola.
+    const roots = v.view(v.sqrt(v.sqrt(v.sqrt(power))), width);
+    const resolution = layout.fftSize / length;
     const pathBins = hz / layout.binHz;
     const pathWeight = 1 / (PATH_VARIANCE_WEIGHT * (variance + LEAST_PATH_VARIANCE));
     let bins = pathBins;
     let weightSum = pathWeight;
-    for (let harmonic = 1; harmonic <= HARMONIC_COUNT && harmonic * bins * layout.binHz < TOP_HZ; harmonic++) {
-      const bin = peakNear(power, Math.round(harmonic * bins), Math.round(resolution));
+    for (let harmonic = 1; harmonic * bins < topBin; harmonic++) {
+      const bin = peakNear(roots, Math.round(harmonic * bins), Math.round(resolution));
       if (bin < 0) continue;
-      const estimate = (bin + peakOffset(power, bin)) / harmonic;
-      const noiseShare = (noise[bin] + masking) / power[bin];
+      const estimate = (bin + parabolicOffset(roots[bin - 1], roots[bin], roots[bin + 1])) / harmonic;
+      const noiseShare = (v.at(noise, bin) + masking) / v.at(power, bin);
       const harmonicVariance = noiseShare * (resolution / bin) ** 2 + LEAST_HARMONIC_VARIANCE;
       const surprise = (estimate / bins - 1) ** 2 / (harmonicVariance + 1 / weightSum);
       const weight = 1 / (harmonicVariance * (1 + surprise / OUTLIER_SURPRISE));
@@ -73,26 +79,12 @@ export class Refiner {
   reset(): void {
     this.lastHarmonicBins = 0;
   }
-
-  private windowFor(hz: number): Narrowing {
-    const { window, sampleRate } = this.layout;
-    const wanted = sampleRate * Math.max(SHORTEST_WINDOW_SECONDS, PERIODS_PER_WINDOW / hz);
-    const steps = Math.floor(Math.min(wanted, window.length) / LENGTH_STEP);
-    this.windows[steps] ??= new Narrowing(this.layout, steps * LENGTH_STEP);
-    return this.windows[steps];
-  }
 }
 
 /** The local maximum that lies uphill within `reach` of a bin, or −1. */
-function peakNear(power: Float32Array, bin: number, reach: number): number {
-  const uphill = power[bin + 1] > power[bin] ? 1 : -1;
+function peakNear(heights: Float32Array, bin: number, reach: number): number {
+  const uphill = heights[bin + 1] > heights[bin] ? 1 : -1;
   let peak = bin;
-  while (Math.abs(peak - bin) < reach && power[peak + uphill] > power[peak]) peak += uphill;
-  return power[peak] > power[peak - 1] && power[peak] >= power[peak + 1] ? peak : -1;
-}
-
-/** From a peak's bin to its top. The eighth root of a Hann window's peak is nearly a parabola. */
-function peakOffset(power: Float32Array, bin: number): number {
-  const root = (x: number) => Math.sqrt(Math.sqrt(Math.sqrt(x)));
-  return parabolicOffset(root(power[bin - 1]), root(power[bin]), root(power[bin + 1]));
+  while (Math.abs(peak - bin) < reach && heights[peak + uphill] > heights[peak]) peak += uphill;
+  return heights[peak] > heights[peak - 1] && heights[peak] >= heights[peak + 1] ? peak : -1;
 }

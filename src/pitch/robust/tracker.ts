@@ -1,22 +1,22 @@
-import { allocateChannels } from '../../dsp/audio.js';
-import { FrameHistory } from '../../dsp/frame-history.js';
 import type { Stage } from '../../dsp/stage.js';
 import type { Spectra } from '../../dsp/stft.js';
-import { type Vectors, vectors } from '../../kernels/vectors.js';
-import { PITCH_HOP_SECONDS, type PitchFrame, type PitchRange } from '../track.js';
+import { Kept, type Vectors, vectors } from '../../kernels/vectors.js';
+import type { PitchFrame, PitchRange } from '../track.js';
 import { allocateReading, CandidatePicker } from './candidates.js';
 import { type Evidence, Judge } from './evidence.js';
-import { Features, OFFLINE_LEAD } from './features.js';
+import { Features, OFFLINE_LEAD_SECONDS } from './features.js';
 import { Finisher } from './finisher.js';
 import { PitchGrid, robustLayout } from './grid.js';
 import { PathPass, type SavedPass } from './path.js';
 import { Refiner } from './refine.js';
 
-export { robustLayout };
-
 export interface RobustTrackerOptions extends PitchRange {
   /** Decide each frame within 80 ms of its centre, where offline the tracker looks a few seconds ahead. */
   live: boolean;
+  /** Default true. */
+  runnersUp?: boolean;
+  /** Takes key frames this far apart, and hands on no others. That is quicker, and enough to drive a filter. */
+  sparseHopSeconds?: number;
 }
 
 /** The live look-ahead, less the resampler's millisecond. */
@@ -30,13 +30,14 @@ interface Pending extends Evidence, SavedPass {
   voicing: number;
 }
 
-/** Tracks the pitch in one channel of spectra, which are laid out by `robustLayout` and centred. */
+/** Tracks the pitch in one channel of key frames, which are laid out by `robustLayout` and centred. */
 export class RobustTracker implements Stage<Spectra> {
-  /** The most frames that follow a frame before it is handed on. */
+  /** The most key frames that follow a frame before it is handed on. */
   readonly latencyFrames: number;
   /** The pitch of the newest key frame as far as it can be told yet; 0 if unvoiced, and always offline. */
   provisionalF0 = 0;
-  private readonly spectra: FrameHistory;
+  /** A ring of the key frames that have yet to be handed on, and of the one before them. */
+  private readonly spectra: Kept[];
   private readonly features: Features;
   private readonly judge: Judge;
   private readonly pass: PathPass;
@@ -47,17 +48,18 @@ export class RobustTracker implements Stage<Spectra> {
   private readonly live: boolean;
   /** Key frames by which the background runs ahead of those that are weighed. */
   private readonly lead: number;
+  private heard = 0;
   private weighed = 0;
   private decided = 0;
 
   constructor(options: RobustTrackerOptions, next: Stage<PitchFrame>) {
-    const layout = robustLayout(options);
+    const layout = robustLayout(options, options.sparseHopSeconds);
     const grid = new PitchGrid(options);
-    const liveFrames = Math.floor((LIVE_SECONDS - layout.window.length / 2 / layout.sampleRate) / PITCH_HOP_SECONDS);
+    const liveHops = (LIVE_SECONDS - layout.window.length / 2 / layout.sampleRate) / layout.hopSeconds;
     this.live = options.live;
-    this.lead = this.live ? 0 : OFFLINE_LEAD;
-    this.pending = Array.from({ length: this.live ? (liveFrames + 1) >> 1 : OFFLINE_BATCH + OFFLINE_LAG }, () => {
-      const [likelihood, voiced, unvoiced] = allocateChannels(3, grid.usedCount);
+    this.lead = this.live ? 0 : Math.round(OFFLINE_LEAD_SECONDS / layout.hopSeconds);
+    this.pending = Array.from({ length: this.live ? Math.round(liveHops) : OFFLINE_BATCH + OFFLINE_LAG }, () => {
+      const [likelihood, voiced, unvoiced] = Array.from({ length: 3 }, () => new Kept(grid.usedCount));
       return {
         likelihood,
         agility: 0.5,
@@ -70,33 +72,34 @@ export class RobustTracker implements Stage<Spectra> {
       };
     });
     // A frame between two key frames waits for the later one.
-    this.latencyFrames = 2 * (this.lead + this.pending.length) - 1;
-    this.spectra = new FrameHistory(2 * layout.width, this.latencyFrames + 1);
+    this.latencyFrames = this.lead + this.pending.length - 0.5;
+    this.spectra = Array.from({ length: this.lead + this.pending.length + 1 }, () => new Kept(2 * layout.width));
     this.features = new Features(layout, grid);
-    this.judge = new Judge(grid, this.features.views.starts);
+    this.judge = new Judge(grid, this.features.views);
     this.pass = new PathPass(grid.usedCount);
-    this.picker = new CandidatePicker(grid);
-    this.finisher = new Finisher(grid, this.spectra, new Refiner(layout, this.features.background.noise.power), next);
+    this.picker = new CandidatePicker(grid, options.runnersUp ?? true);
+    const refiner = new Refiner(layout, this.spectra, this.features.background.noise.power);
+    this.finisher = new Finisher(grid, this.picker, refiner, options.sparseHopSeconds, next);
   }
 
   push(spectrum: Spectra): void {
-    const { spectra } = this;
-    spectra.add().set(spectrum);
-    if (spectra.count % 2 === 0) return;
     const v = vectors();
-    this.features.hear(v, v.load(spectrum));
-    if (spectra.count > 2 * this.lead) this.weigh();
+    const loaded = v.load(spectrum);
+    v.keep(this.spectra[this.heard++ % this.spectra.length], loaded);
+    this.features.hear(v, loaded);
+    if (this.heard > this.lead) this.weigh();
   }
 
   flush(): void {
-    while (2 * this.weighed < this.spectra.count) this.weigh();
+    while (this.weighed < this.heard) this.weigh();
     this.decide(this.weighed);
     this.finisher.flush();
   }
 
   reset(): void {
-    for (const part of [this.spectra, this.features, this.judge, this.finisher]) part.reset();
+    for (const part of [this.features, this.judge, this.finisher]) part.reset();
     this.provisionalF0 = 0;
+    this.heard = 0;
     this.weighed = 0;
     this.decided = 0;
   }
@@ -109,7 +112,7 @@ export class RobustTracker implements Stage<Spectra> {
     const { features, pass } = this;
     const newest = this.at(this.weighed);
     const v = vectors();
-    features.describe(v, v.load(this.spectra.at(2 * this.weighed)));
+    features.describe(v, v.recall(this.spectra[this.weighed % this.spectra.length]));
     this.judge.weigh(v, features, newest);
     pass.start(v, this.weighed > 0 ? this.at(this.weighed - 1) : undefined);
     pass.forward(v, newest);
@@ -133,10 +136,10 @@ export class RobustTracker implements Stage<Spectra> {
     for (let index = this.weighed - 1; index >= this.decided; index--) {
       const pending = this.at(index);
       if (index < end) {
-        const voiced = v.mul(v.load(pending.voiced), pass.voiced);
+        const voiced = v.mul(v.recall(pending.voiced), pass.voiced);
         const voicedSum = v.sum(voiced);
-        pending.voicing = voicedSum / (voicedSum + v.dot(v.load(pending.unvoiced), pass.unvoiced));
-        v.store(pending.voiced, voiced);
+        pending.voicing = voicedSum / (voicedSum + v.dot(v.recall(pending.unvoiced), pass.unvoiced));
+        v.keep(pending.voiced, voiced);
       }
       if (index > this.decided) pass.backward(v, pending);
     }

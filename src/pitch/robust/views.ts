@@ -1,7 +1,6 @@
-import { smooth } from '../../dsp/smooth.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { smoothingTaps } from '../../dsp/windows.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { Background } from './background.js';
 import { type PitchGrid, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js';
 
@@ -20,6 +19,8 @@ const MULTIPLES = {
 };
 type ViewName = keyof typeof MULTIPLES;
 const NAMES = Object.keys(MULTIPLES) as ViewName[];
+/** The views lie end to end: those of the frame, and then those of the background. */
+const ROWS: Record<ViewName, number> = { clear: 0, earlier: 1, level: 2, audible: 3, height: 4 };
 
 const LOWEST_STEP = Math.round(stepsIn(0.5));
 const HIGHEST_STEP = Math.round(stepsIn(12));
@@ -34,32 +35,33 @@ const WIDENING_REACH_HZ = 24;
 export class Views {
   /** Where each input of the lowest candidate lies; those of the next candidate follow them. */
   readonly starts: Float32Array;
-  /** All views end to end, with those filled in that are known before the frame. */
-  private readonly blank: Float32Array;
-  private readonly earlier: Float32Array;
-  private readonly audible: Float32Array;
+  readonly frameLength: number;
+  readonly backgroundLength: number;
+  private readonly height: Kept;
+  private readonly earlier: Kept;
   private readonly viewLength: number;
-  private readonly offsets: Record<ViewName, number>;
   /** The bin at each step of the axis. */
-  private readonly axis: Float32Array;
-  private readonly inverseNoise: Float32Array;
-  private readonly blur: Float32Array;
+  private readonly axis: Kept;
+  private readonly inverseNoise: Kept;
+  private readonly blur: Kept;
   private readonly widening?: { fromBin: number; taps: Float32Array };
 
   constructor({ window, sampleRate, binHz }: StftLayout, grid: PitchGrid) {
     const viewLength = grid.count + HIGHEST_STEP - LOWEST_STEP;
     this.viewLength = viewLength;
     const axisLength = Math.min(viewLength, Math.floor(grid.stepOf(TOP_HZ)) - LOWEST_STEP);
-    this.axis = new Float32Array(axisLength).map((_, index) => grid.hzAt(index + LOWEST_STEP) / binHz);
-    this.inverseNoise = new Float32Array(axisLength);
-    this.blur = smoothingTaps(Math.round(BLUR_REACH_HZ / binHz));
-    this.offsets = Object.fromEntries(NAMES.map((name, view) => [name, view * viewLength])) as typeof this.offsets;
+    const axis = new Float32Array(axisLength).map((_, index) => grid.hzAt(index + LOWEST_STEP) / binHz);
+    this.axis = new Kept(axis);
+    this.inverseNoise = new Kept(axisLength);
+    this.earlier = new Kept(axisLength);
+    this.blur = new Kept(smoothingTaps(Math.round(BLUR_REACH_HZ / binHz)));
+    this.frameLength = ROWS.audible * viewLength;
+    this.backgroundLength = NAMES.length * viewLength - this.frameLength;
     this.starts = Float32Array.from(
       NAMES.flatMap((name) =>
-        MULTIPLES[name].map((multiple) => this.offsets[name] + Math.round(stepsIn(multiple)) - LOWEST_STEP),
+        MULTIPLES[name].map((multiple) => ROWS[name] * viewLength + Math.round(stepsIn(multiple)) - LOWEST_STEP),
       ),
     );
-    this.blank = new Float32Array(NAMES.length * viewLength);
     // Under a longer window, a low voice looks as a higher one does under the usual window.
     const stretch = window.length / sampleRate / USUAL_WINDOW_SECONDS;
     if (stretch > 1)
@@ -67,41 +69,37 @@ export class Views {
         fromBin: Math.round(WIDENING_HZ / binHz),
         taps: smoothingTaps(Math.round(WIDENING_REACH_HZ / binHz)),
       };
-    this.blank.set(
-      this.axis.map((bin) => Math.min(1.5, Math.log2((bin * binHz * stretch) / 180))),
-      this.offsets.height,
-    );
-    const viewOf = (name: ViewName) => this.blank.subarray(this.offsets[name], this.offsets[name] + axisLength);
-    this.earlier = viewOf('earlier');
-    this.audible = viewOf('audible');
+    this.height = new Kept(axis.map((bin) => Math.min(1.5, Math.log2((bin * binHz * stretch) / 180))));
   }
 
-  setBackground(v: Vectors, { inverseNoise, speechLevel }: Background): void {
-    const axis = v.load(this.axis);
-    const inverse = v.load(inverseNoise);
-    v.store(this.inverseNoise, v.interpolate(inverse, axis));
+  /** Returns the background's views. */
+  setBackground(v: Vectors, { inverseNoise, speechLevel }: Background): Vector {
+    const axis = v.recall(this.axis);
+    const inverse = v.recall(inverseNoise);
+    v.keep(this.inverseNoise, v.interpolate(inverse, axis));
     // With its tones blurred, or the noise would itself look like a voice.
-    const blurred = v.interpolate(smooth(v, inverse, v.load(this.blur)), axis);
-    v.store(this.audible, v.log(v.affine(blurred, LOUD_SHARE * speechLevel, 1)));
+    const blurred = v.interpolate(v.smooth(inverse, v.recall(this.blur)), axis);
+    const views = v.slice(v.logAffine(blurred, LOUD_SHARE * speechLevel, 1), 0, this.backgroundLength);
+    v.place(views, this.viewLength, v.recall(this.height));
+    return views;
   }
 
+  /** Returns the frame's views. */
   describe(v: Vectors, power: Vector, level: number): Vector {
-    const alongAxis = v.interpolate(
-      this.widening ? this.widenPeaks(v, power, this.widening) : power,
-      v.load(this.axis),
-    );
+    const { viewLength, widening } = this;
+    const alongAxis = v.interpolate(widening ? this.widenPeaks(v, power, widening) : power, v.recall(this.axis));
     // In proportion to a weak power, as the evidence for a harmonic in noise is, and logarithmic in a strong one.
-    const clear = v.log(v.affine(v.mul(alongAxis, v.load(this.inverseNoise)), 1, 1));
-    const views = v.load(this.blank);
-    v.place(views, this.offsets.clear, clear);
-    v.place(views, this.offsets.level, v.fill(this.viewLength, level));
-    v.store(this.earlier, clear);
+    const clear = v.logAffine(v.mul(alongAxis, v.recall(this.inverseNoise)), 1, 1);
+    const views = v.slice(clear, 0, this.frameLength);
+    v.place(views, ROWS.earlier * viewLength, v.recall(this.earlier));
+    v.place(views, ROWS.level * viewLength, v.fill(viewLength, level));
+    v.keep(this.earlier, clear);
     return views;
   }
 
   /** A long window's peaks are so narrow that high ones would fall between the steps of the axis. */
   private widenPeaks(v: Vectors, power: Vector, { fromBin, taps }: { fromBin: number; taps: Float32Array }): Vector {
-    const widened = smooth(v, power, v.load(taps));
+    const widened = v.smooth(power, v.load(taps));
     v.place(widened, 0, v.slice(power, 0, fromBin));
     return widened;
   }

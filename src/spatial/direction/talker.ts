@@ -1,4 +1,3 @@
-import { smooth } from '../../dsp/smooth.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { magnitudes } from '../phase-transform.js';
@@ -116,7 +115,7 @@ export class TalkerMethod implements DirectionMethod {
 
   /** How much each bin of a frame counts, given its whitened power, which is 1 on average. */
   private weigh(v: Vectors, whitened: Vector, dimensions: Vector): Vector {
-    const power = smooth(v, whitened, v.load(NEIGHBOUR_TAPS));
+    const power = v.smooth(whitened, v.load(NEIGHBOUR_TAPS));
     const memory = smoothingFactor(NOVELTY_SECONDS, this.hopSeconds);
     const novelty = v.mix(v.load(this.novelty), memory, power, 1 - memory);
     const margin = v.div(v.fill(this.aperture.width, NOVELTY_MARGIN), v.sqrt(dimensions));

@@ -13,7 +13,7 @@ function windowAt(layout, narrowing, offset) {
   const heights = [];
   const measure = (spectrum) => {
     const v = vectors();
-    heights.push(Math.sqrt(v.at(narrowing.power(v, v.load(spectrum)), 100)));
+    heights.push(Math.sqrt(v.at(narrowing.power(v, v.load(spectrum), layout.width), 100)));
   };
   const click = new Float32Array(3 * FRAME * layout.hop);
   click[FRAME * layout.hop + offset] = 1;
@@ -28,7 +28,7 @@ it.each([
   [30, 320],
 ])('with fmin %i Hz, imitates a Hann window of %i samples that keeps the power of noise', (fmin, length) => {
   const layout = robustLayout({ fmin, fmax: 600 });
-  const narrowing = new Narrowing(layout, length);
+  const narrowing = new Narrowing(layout, layout.window.length, length);
   const hann = makeWindow('hann', length);
   const scale = Math.sqrt(layout.window.length / length);
   for (let offset = -220; offset <= 220; offset += 20) {

@@ -5,7 +5,8 @@ import { Random } from '../../../src/dsp/random.js';
 import { sink } from '../../../src/dsp/stage.js';
 import { Stft } from '../../../src/dsp/stft.js';
 import { pitchErrors, poolPitchErrors } from '../../../src/metrics/pitch.js';
-import { RobustTracker, robustLayout } from '../../../src/pitch/robust/tracker.js';
+import { robustLayout } from '../../../src/pitch/robust/grid.js';
+import { RobustTracker } from '../../../src/pitch/robust/tracker.js';
 import { TrackBuilder } from '../../../src/pitch/track.js';
 import { describeContract } from '../../support/contract.js';
 
@@ -53,7 +54,7 @@ for (const live of [false, true]) {
   describeContract(`RobustTracker, live: ${live}`, {
     build: (next) => chain({ live }, next),
     channels: [add(voice(1, 6).samples, noise(6, 0.01))],
-    latency: ({ tracker }) => robustLayout(USUAL).window.length / 2 - 1 + 80 * tracker.latencyFrames,
+    latency: ({ tracker }) => robustLayout(USUAL).window.length / 2 - 1 + 160 * tracker.latencyFrames,
     position: (frame) => 80 * frame,
   });
 }
@@ -173,12 +174,12 @@ describe.each([false, true])('live: %s', (live) => {
     }
   });
 
-  it('gives a frame for every hop, inside the range, with strengths that sum to at most 1', () => {
+  it('gives two frames for every key frame, inside the range, with strengths that sum to at most 1', () => {
     const samples = add(voice(6).samples, noise(5, 0.05));
     const cases = fc.tuple(fc.integer({ min: 30, max: 1000 }), fc.integer({ min: 1, max: 1000 }), fc.nat(30_000));
     const check = ([fmin, width, length]) => {
       const { guess, candidates, strengths } = track(samples.subarray(0, length), { live, fmin, fmax: fmin + width });
-      expect(guess.length).toBe(Math.ceil(length / 80));
+      expect(guess.length).toBe(2 * Math.ceil(length / 160));
       expect(guess.every((hz) => hz >= fmin)).toBe(true);
       expect(candidates.every((hz) => hz === 0 || (hz >= fmin && hz <= fmin + width))).toBe(true);
       const sums = guess.map((_, frame) => strengths.slice(4 * frame, 4 * frame + 4).reduce((a, b) => a + b));
@@ -208,7 +209,7 @@ it.each([30, 40, 50, 60])('answers live within 79 ms when fmin is %i Hz', (fmin)
     { live: true, fmin },
     sink(() => {}),
   );
-  expect(robustLayout({ fmin, fmax: 600 }).window.length / 2 + 80 * tracker.latencyFrames).toBeLessThanOrEqual(
+  expect(robustLayout({ fmin, fmax: 600 }).window.length / 2 + 160 * tracker.latencyFrames).toBeLessThanOrEqual(
     0.079 * RATE,
   );
 });
@@ -224,4 +225,14 @@ it('has a provisional pitch before it has decided a frame', () => {
   expect(Math.abs(stage.tracker.provisionalF0 - 200)).toBeLessThan(3);
   stage.push([noise(0.2, 0.001)]);
   expect(stage.tracker.provisionalF0).toBe(0);
+});
+
+it('gives the same first candidate without runners-up, and otherwise runners-up that lie apart from it', () => {
+  const samples = add(voice(6).samples, noise(5, 0.1));
+  const [full, bare] = [true, false].map((runnersUp) => track(samples, { runnersUp }));
+  expect([bare.guess, bare.confidence]).toEqual([full.guess, full.confidence]);
+  expect(bare.candidates.every((hz, index) => index % 4 === 0 || hz === 0)).toBe(true);
+  const seconds = Array.from(full.guess, (hz, frame) => full.candidates[4 * frame + 1] / hz).filter(Boolean);
+  expect(seconds.length).toBeGreaterThan(100);
+  expect(seconds.filter((ratio) => Math.abs(ratio - 1) < 0.05).length).toBeLessThan(0.05 * seconds.length);
 });

@@ -1,0 +1,59 @@
+import type { Kernels, Vector } from './kernels.js';
+
+/** The ways between typed arrays and the arena. */
+export interface Transfers {
+  load(values: Float32Array): Vector;
+  /** Writes values into `target` from `start` on. */
+  loadInto(target: Vector, start: number, values: Float32Array): void;
+  /** Copies the first `target.length` elements of x. */
+  store(target: Float32Array, x: Vector): void;
+  /** The first `length` elements of x in place, until the next vector is made. */
+  view(x: Vector, length: number): Float32Array;
+  at(x: Vector, index: number): number;
+  loadBytes(bytes: Uint8Array): Vector;
+  storeBytes(target: Uint8Array, x: Vector): void;
+}
+
+const MAX_CACHED_VIEWS = 4096;
+/** V8 would look the method up at every call. */
+const { set } = Float32Array.prototype;
+
+export function transfers({ allocate }: Kernels, memory: WebAssembly.Memory): Transfers {
+  let floats = new Float32Array(0);
+  // Steps repeat their addresses, so keeping the views makes storing free of allocation.
+  const views = new Map<number, Float32Array>();
+
+  /** Growing the memory empties every view of it. */
+  function heap(): Float32Array {
+    if (floats.length === 0) floats = new Float32Array(memory.buffer);
+    return floats;
+  }
+
+  function view(x: Vector, length: number): Float32Array {
+    const key = (x + length * 40503) & 0x3fffffff;
+    const known = views.get(key);
+    if (known?.length === length) return known;
+    if (views.size >= MAX_CACHED_VIEWS) views.clear();
+    const made = heap().subarray(x >>> 2, (x >>> 2) + length);
+    views.set(key, made);
+    return made;
+  }
+
+  return {
+    load(values) {
+      const x = allocate(values.length);
+      set.call(heap(), values, x >>> 2);
+      return x;
+    },
+    loadInto: (target, start, values) => set.call(heap(), values, (target >>> 2) + start),
+    store: (target, x) => set.call(target, view(x, target.length)),
+    view,
+    at: (x, index) => heap()[(x >>> 2) + index],
+    loadBytes(bytes) {
+      const x = allocate(Math.ceil(bytes.length / 4));
+      new Uint8Array(memory.buffer).set(bytes, x);
+      return x;
+    },
+    storeBytes: (target, x) => target.set(new Uint8Array(memory.buffer, x, target.length)),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Block } from '../dsp/audio.js';
+import { type Delayed, fork, type Stage, thin } from '../dsp/stage.js';
+import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout, thinnedLayout } from '../dsp/stft.js';
+import { RecordedNoise } from '../enhance/tuned/recorded-noise.js';
+import { frontEnd } from '../spatial/front-end.js';
+import type { Feed } from './feed.js';
+import { hasFrontEnd, type Setup } from './setup.js';
+
+/** What else is told of the beam, besides the post-filter. */
+export interface BeamListeners {
+  /** Gets its samples. */
+  onBeam?: Stage<Block>;
+  /** Gets the noise that went into it, if there is a front end. */
+  recordedNoise: Feed;
+}
+
+/** Offline, long frames hold more of a room's response, and so make better beams. */
+const OFFLINE_STFT = { frameSeconds: 0.048, hopSeconds: 0.012, window: 'hann' } as const;
+const DEREVERBERATION_TOP_HZ = 8000;
+
+/** The stages from checked channels to the beam's spectra in `layout`. Its latency is in samples. */
+export function beamBranch(
+  setup: Setup,
+  layout: StftLayout,
+  listeners: BeamListeners,
+  next: Stage<Spectra>,
+): Delayed<Block> {
+  const { onBeam, recordedNoise } = listeners;
+  if (setup.live || !hasFrontEnd(setup)) {
+    return inOneStft(setup, layout, recordedNoise, onBeam ? fork(new InverseStft(layout, 1, onBeam), next) : next);
+  }
+  const long = stftLayout({ sampleRate: setup.sampleRate, ...OFFLINE_STFT });
+  const reframed = new Stft(layout, 1, 'covering', next);
+  const rebuilt = new InverseStft(long, 1, onBeam ? fork(onBeam, reframed) : reframed);
+  const { stage, latency } = inOneStft(setup, long, recordedNoise, rebuilt);
+  return { stage, latency: latency + layout.window.length - 1 };
+}
+
+function inOneStft(setup: Setup, layout: StftLayout, recordedNoise: Feed, next: Stage<Spectra>): Delayed<Block> {
+  const { stage, latency } = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, next);
+  const metered = hasFrontEnd(setup) ? fork(noiseMeter(setup, layout, recordedNoise), stage) : stage;
+  const stft = new Stft(layout, setup.channelCount, 'covering', metered);
+  return { stage: stft, latency: latency * layout.hop + layout.window.length - 1 };
+}
+
+/** It takes only frames that do not overlap. */
+function noiseMeter({ channelCount }: Setup, layout: StftLayout, feed: Feed): Stage<Spectra> {
+  const step = Math.round(layout.window.length / layout.hop);
+  const thinned = thinnedLayout(layout, step);
+  feed.hopSeconds = thinned.hopSeconds;
+  return thin(step, new RecordedNoise(thinned, channelCount, feed));
+}

@@ -1,0 +1,61 @@
+import type { Block } from '../dsp/audio.js';
+import { checkChoice } from '../dsp/choices.js';
+import { adapt, fork, type Stage } from '../dsp/stage.js';
+import type { StftLayout } from '../dsp/stft.js';
+import { KEY_HOP_SECONDS } from '../pitch/robust/grid.js';
+import type { PitchContour, PitchFrame } from '../pitch/track.js';
+import { Feed } from './feed.js';
+import {
+  type EstimatorOptions,
+  PITCH_METHODS,
+  type PitchChain,
+  pitchChain,
+  SPARSE_HOP_SECONDS,
+  sparseChain,
+} from './pitch-chain.js';
+import { drivingPitch, givenPitch, OWN_PITCH, type PitchSource } from './pitch-source.js';
+import { hasFrontEnd, type Setup } from './setup.js';
+
+/** What drives the post-filter. */
+export interface DrivingOptions extends EstimatorOptions {
+  /** A track to drive the post-filter, or `own` for its own cepstral peak search. By default `method` tracks the pitch. */
+  pitch?: PitchContour | 'own';
+}
+
+/** Where the pitch comes from, and the tracker that supplies it, if any, with the branch that it listens to. */
+export interface PitchBranch {
+  source: PitchSource;
+  onChannels?: Stage<Block>;
+  onBeam?: Stage<Block>;
+  /** Samples for which the audio waits for its pitch. */
+  latency: number;
+}
+
+/** Supplies the pitch for a post-filter in the given layout. A tracker also hands its frames to `frames`. */
+export function pitchBranch(
+  setup: Setup,
+  { pitch, method = 'robust', fmin, fmax }: DrivingOptions,
+  { sampleRate, window, hop }: StftLayout,
+  frames: Stage<PitchFrame>,
+): PitchBranch {
+  checkChoice('method', PITCH_METHODS, method);
+  if (pitch) return { source: pitch === 'own' ? OWN_PITCH : givenPitch(pitch), latency: 0 };
+  // The robust tracker listens to the finished beam, which saves it a front end of its own.
+  const isOnBeam = method === 'robust' && hasFrontEnd(setup);
+  const heard: Setup = isOnBeam ? { ...setup, channelCount: 1, dereverberation: 'off' } : setup;
+  const source = new Feed();
+  const listen = ({ stage }: PitchChain) => (isOnBeam ? { onBeam: stage } : { onChannels: stage });
+  if (setup.live) {
+    const tracker = pitchChain(heard, { method, fmin, fmax }, frames, source);
+    // A frame takes the newest provisional pitch that is sure to be there when the frame is complete.
+    const age = tracker.provisionalLatency + 2 + (isOnBeam ? window.length - hop : 0) - window.length / 2;
+    source.hopSeconds = tracker.provisionalHopSeconds;
+    source.lagSeconds = age / sampleRate + source.hopSeconds / 2;
+    return { source, ...listen(tracker), latency: 0 };
+  }
+  const decided = fork(frames, adapt(source, drivingPitch));
+  const isSparse = method === 'robust' && hop / sampleRate > KEY_HOP_SECONDS;
+  if (isSparse) source.hopSeconds = SPARSE_HOP_SECONDS;
+  const tracker = (isSparse ? sparseChain : pitchChain)(heard, { method, fmin, fmax }, decided);
+  return { source, ...listen(tracker), latency: tracker.latency + Math.ceil(source.hopSeconds * sampleRate) };
+}
