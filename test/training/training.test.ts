@@ -47,7 +47,7 @@ it('finds most pitches of new takes after a short training, and trains alike eac
 
 it('brings new mixtures nearer their speech after a short training of the gain', { timeout: 60_000 }, () => {
   const mixtures = makeMixtures(1, 30);
-  const layers = fitGainNetwork(mixtures.slice(6), ['offline'], 300);
+  const layers = fitGainNetwork(mixtures.slice(6), { uses: ['offline'], hiddenUnits: [20, 12], caution: 0.3 }, 300);
   const postFilter = { gainRule: (layout) => new LearnedGain(layout, layers) };
   const gainsDb = mixtures.slice(0, 6).map(({ speech, noisy }) => {
     const [enhanced] = enhance(audioOf([noisy]), { postFilter }).channels;

@@ -11,11 +11,20 @@ import { COMPRESSION, type Example, examplesOf, layoutFor } from './examples.js'
 import type { Mixture } from './mixtures.js';
 
 const BATCH = 32;
-const HIDDEN_UNITS = [20, 12];
 const PEAK_RATE = 0.005;
 
-/** Fits one gain network for some uses of equal frame length, by the squared error of each bin's loudness. */
-export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly TunedUse[], batchCount: number): Weights {
+/** What a network is for, and how it is fitted. */
+export interface Recipe {
+  /** Of equal frame length. */
+  uses: readonly TunedUse[];
+  hiddenUnits: readonly number[];
+  /** How much more it counts that speech is taken off than that noise is left. */
+  caution: number;
+}
+
+/** Fits one gain network by the squared error of each bin's loudness. */
+export function fitGainNetwork(mixtures: readonly Mixture[], recipe: Recipe, batchCount: number): Weights {
+  const { uses, hiddenUnits, caution } = recipe;
   const random = new Random(1);
   const examples = mixtures.flatMap((mixture) => examplesOf(mixture, pick(random, uses), random));
   const layout = layoutFor(uses[0]);
@@ -26,7 +35,9 @@ export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly Tune
     const [snr, smoothedSnr, comb] = [example.snr, example.smoothedSnr, example.comb].map(v.load);
     const gains = gainsFrom(v, bands, coefficients, { snr, smoothedSnr, comb });
     const loudness = v.mul(v.load(example.noisy), v.exp(v.affine(v.log(gains), COMPRESSION, 0)));
-    const byLogSnr = v.mul(v.mul(v.sub(loudness, v.load(example.target)), loudness), v.affine(gains, -1, 1));
+    const error = v.sub(loudness, v.load(example.target));
+    const weighted = v.mix(error, 1, v.clamp(error, Number.NEGATIVE_INFINITY, 0), caution);
+    const byLogSnr = v.mul(v.mul(weighted, loudness), v.affine(gains, -1, 1));
     const rows = [snr, smoothedSnr, comb].reduce((before, cue) => v.concat(before, v.mul(byLogSnr, cue)), byLogSnr);
     return v.matrixProduct(rows, v.load(shares), layout.binCount);
   }
@@ -34,7 +45,7 @@ export function fitGainNetwork(mixtures: readonly Mixture[], uses: readonly Tune
   const learner = new Learner(
     random,
     new BandCues(layout, bands).starts,
-    [...HIDDEN_UNITS, COEFFICIENT_COUNT],
+    [...hiddenUnits, COEFFICIENT_COUNT],
     bands.count,
   );
   learner.whiten(() => pick(random, examples).inputs);

@@ -3,16 +3,19 @@
 //
 //     npx tsx training/gain/train.ts
 import { saveWeights } from '../weights.js';
-import { fitGainNetwork } from './fit-gain.js';
+import { fitGainNetwork, type Recipe } from './fit-gain.js';
 import { makeMixtures } from './mixtures.js';
 
 const MIXTURE_COUNT = 1000;
-const BATCHES = 16_000;
+const BATCHES = 48_000;
+const OFFLINE: Recipe = { uses: ['offline'], hiddenUnits: [16, 8], caution: 0 };
+/** Live, short frames and a late pitch say less. A larger network makes up for some of that. */
+const LIVE: Recipe = { uses: ['live', 'spatial'], hiddenUnits: [32, 20], caution: 0.3 };
 
 console.error(`Making ${MIXTURE_COUNT} mixtures`);
 const mixtures = makeMixtures(1, MIXTURE_COUNT);
 console.error('Fitting the offline network');
-const offline = fitGainNetwork(mixtures, ['offline'], BATCHES);
+const offline = fitGainNetwork(mixtures, OFFLINE, BATCHES);
 console.error('Fitting the live network');
-const live = fitGainNetwork(mixtures, ['live', 'spatial'], BATCHES);
+const live = fitGainNetwork(mixtures, LIVE, BATCHES);
 saveWeights('src/enhance/tuned/weights.json', { offline, live });
