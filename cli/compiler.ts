@@ -15,4 +15,6 @@ const MAX_INLINED_BYTES = 40;
 export function compileLightly(): void {
   setFlagsFromString(`--max-inlined-bytecode-size=${MAX_INLINED_BYTES}`);
   for (const pass of SPARED_PASSES) setFlagsFromString(`--no-turbo-${pass}`);
+  // Until it is compiled, code makes much garbage. With room for that, no full collection is needed.
+  setFlagsFromString('--semi-space-growth-factor=4');
 }

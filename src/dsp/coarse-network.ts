@@ -16,7 +16,8 @@ export class CoarseNetwork extends Network {
   constructor(weights: Weights, inputStarts: Float32Array, columnCount: number, quickLength: number) {
     super(weights, inputStarts, columnCount);
     const unitCount = weights[0].length / (inputStarts.length + 1);
-    const rowOf = (input: number) => Array.from(weights[0]).slice(input * unitCount, (input + 1) * unitCount);
+    const first = Array.from(weights[0]);
+    const rowOf = (input: number) => first.slice(input * unitCount, (input + 1) * unitCount);
     const inputs = Array.from(inputStarts, (start, input) => ({ start, row: rowOf(input) }));
     const slow = inputs.filter(({ start }) => start >= quickLength);
     this.slow = {

@@ -14,7 +14,7 @@ export interface FramerOptions {
   alignment: 'centred' | 'covering';
 }
 
-const BUFFERED_HOPS = 32;
+const BUFFERED_HOPS = 64;
 
 /** Cuts blocks of any size into overlapping frames, with zeros before and after the stream. */
 export class Framer implements Stage<Block> {

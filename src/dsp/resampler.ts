@@ -12,7 +12,7 @@ export interface ResamplerOptions {
 
 /** Rates with no large common divisor share this many filter phases; the timing error stays under −60 dB. */
 const MAX_PHASES = 1024;
-const BUFFERED_OUTPUTS = 4096;
+const BUFFERED_OUTPUTS = 8192;
 const MAX_CACHED_BLOCKS = 16;
 
 /** A windowed-sinc resampler without delay: output sample n stands at time n / toRate exactly. */

@@ -1,4 +1,5 @@
 import { allocate, bytes, LANE, length } from './arena';
+import { reverseLanes } from './lanes';
 
 /** Copies whole lanes and then single floats: for short runs this beats `memory.copy`, which leaves the module. */
 export function copy(to: usize, from: usize, count: i32): void {
@@ -42,7 +43,12 @@ export function extend(x: usize, margin: i32): usize {
   const last = length(x) - 1;
   const out = allocate(last + 1 + 2 * margin);
   place(out, margin, x);
-  for (let step = 1; step <= margin; step++) {
+  let step = 1;
+  for (; step + 3 <= min(margin, last); step += 4) {
+    v128.store(out + bytes(margin - step - 3), reverseLanes(v128.load(x + bytes(step))));
+    v128.store(out + bytes(margin + last + step), reverseLanes(v128.load(x + bytes(last - step - 3))));
+  }
+  for (; step <= margin; step++) {
     const mirrored = min(step, last);
     store<f32>(out + bytes(margin - step), load<f32>(x + bytes(mirrored)));
     store<f32>(out + bytes(margin + last + step), load<f32>(x + bytes(last - mirrored)));
