@@ -1,3 +1,4 @@
+import { parabolicOffset } from '../dsp/parabola.js';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 
 /** The frequencies, in hertz, at which speech tells most about its direction. */
@@ -21,4 +22,12 @@ export function phaseCorrelation(v: Vectors, reference: Vector, spectrum: Vector
   const width = v.length(weights);
   const scale = v.div(weights, v.mul(magnitudes(v, reference, width), magnitudes(v, spectrum, width)));
   return v.scaleBins(v.adjointProduct(reference, spectrum, 1, width), scale, width);
+}
+
+/** The lag in samples, at most `reach` to either side, at which a circular correlation peaks. */
+export function peakLag(v: Vectors, correlation: Vector, reach: number): number {
+  const negative = v.slice(correlation, v.length(correlation) - reach - 1, reach + 1);
+  const lags = v.concat(negative, v.slice(correlation, 0, reach + 2));
+  const peak = 1 + v.argmax(v.slice(lags, 1, 2 * reach + 1));
+  return peak + parabolicOffset(v.at(lags, peak - 1), v.at(lags, peak), v.at(lags, peak + 1)) - reach - 1;
 }

@@ -1,6 +1,6 @@
-import { parabolicOffset } from '../../dsp/parabola.js';
 import { TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
 import { writeDelay } from '../delay.js';
+import { peakLag } from '../phase-transform.js';
 import type { BeamGrid } from './grid.js';
 
 /** The path counts as much as speech whose SNR, summed over frames, is this. */
@@ -38,11 +38,8 @@ export class DirectPath {
     let agreement = 0;
     for (let channel = 0; channel < channelCount; channel++) {
       const correlation = v.inverseFft(v.slice(cross, 2 * width * channel, 2 * width));
-      const peak = v.argmax(correlation);
-      const height = v.at(correlation, peak);
-      const before = v.at(correlation, (peak + fftSize - 1) % fftSize);
-      const after = v.at(correlation, (peak + 1) % fftSize);
-      const lag = (peak < fftSize / 2 ? peak : peak - fftSize) + parabolicOffset(before, height, after);
+      const height = v.maximum(correlation);
+      const lag = peakLag(v, correlation, fftSize / 2);
       writeDelay(this.steering, layout, channel, lag / sampleRate, Number(height > 0), 0, binCount);
       agreement += height;
     }

@@ -1,9 +1,8 @@
 import { allocateChannels } from '../../dsp/audio.js';
-import { parabolicOffset } from '../../dsp/parabola.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { TINY, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
-import { bandMask, phaseCorrelation } from '../phase-transform.js';
+import { bandMask, peakLag, phaseCorrelation } from '../phase-transform.js';
 import type { Steering } from './steering.js';
 
 /** About a metre of path. */
@@ -51,7 +50,8 @@ export class TimeDifferences implements Steering {
       v.store(this.correlations[channel], mean);
       // One channel a frame pays for an inverse transform.
       if (this.frameCount % this.delays.length === channel) {
-        this.delays[channel] = this.delays[reference] + this.peakSeconds(v, v.inverseFft(mean));
+        const lag = peakLag(v, v.inverseFft(mean), this.reach);
+        this.delays[channel] = this.delays[reference] + lag / this.layout.sampleRate;
       }
       v.release(spectrum);
     }
@@ -74,16 +74,5 @@ export class TimeDifferences implements Steering {
     const background = v.affine(v.mix(v.load(this.background), 1 - rate, power, rate), 1, TINY);
     v.store(this.background, background);
     return v.mul(v.clamp(v.affine(v.div(power, background), 1, -PROMINENCE), LEAST_WEIGHT, 1), v.load(this.band));
-  }
-
-  private peakSeconds(v: Vectors, correlation: Vector): number {
-    const { reach } = this;
-    const lags = v.concat(
-      v.slice(correlation, this.layout.fftSize - reach - 1, reach + 1),
-      v.slice(correlation, 0, reach + 2),
-    );
-    const peak = 1 + v.argmax(v.slice(lags, 1, 2 * reach + 1));
-    const offset = parabolicOffset(v.at(lags, peak - 1), v.at(lags, peak), v.at(lags, peak + 1));
-    return (peak + offset - reach - 1) / this.layout.sampleRate;
   }
 }
