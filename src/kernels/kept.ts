@@ -8,6 +8,7 @@ import type { Transfers } from './transfers.js';
 export class Kept {
   /** 0 while the floats are in `values`. */
   address = 0 as Vector;
+  wasMovedOut = false;
   readonly values: Float32Array;
 
   /** A copy of some values, or so many zeros. */
@@ -29,20 +30,24 @@ export class Kept {
 export interface Keeper {
   /** The kept floats themselves: not to be written to or released, and not to be read after their next `keep`. */
   recall(kept: Kept): Vector;
-  /** Replaces the kept floats with the first of x. */
+  /** Replaces the kept floats with the first of x, which must have as many. */
   keep(kept: Kept, x: Vector): void;
   /** Ends every vector of the last step. */
   clear(): void;
 }
 
-/** Nobody says when a stage is no longer used. So past this size all move out, and those still in use come back. */
-const MAX_RESIDENT_BYTES = 2 ** 23;
+/**
+ * Nobody says when a stage is no longer used. So once the room is full all move out, and those still in use come back.
+ * Each of these brings room for two of its size, so that many streams at once do not move in and out for ever.
+ */
+const LEAST_ROOM_BYTES = 2 ** 23;
 
 export function keeper({ allocate, place, release }: Kernels, { load, store }: Transfers): Keeper {
   const residents: Kept[] = [];
   const arrivals: Kept[] = [];
   const foot = allocate(0);
   let scratch = foot;
+  let roomBytes = LEAST_ROOM_BYTES;
 
   function borrow(kept: Kept): Vector {
     arrivals.push(kept);
@@ -53,15 +58,19 @@ export function keeper({ allocate, place, release }: Kernels, { load, store }: T
     for (const kept of residents.splice(0)) {
       if (kept.address) store(kept.values, kept.address);
       kept.address = 0 as Vector;
+      kept.wasMovedOut = true;
     }
     release(foot);
+    roomBytes = LEAST_ROOM_BYTES;
   }
 
   function moveIn(): void {
-    if (scratch - foot > MAX_RESIDENT_BYTES) moveOut();
+    if (scratch - foot > roomBytes) moveOut();
     for (const kept of arrivals.splice(0)) {
       kept.address ||= load(kept.values);
       residents.push(kept);
+      if (kept.wasMovedOut) roomBytes += 2 * kept.values.byteLength;
+      kept.wasMovedOut = false;
     }
     scratch = allocate(0);
   }

@@ -15,7 +15,7 @@ export const TINY = 1e-30;
 let arena: Vectors | undefined;
 
 /**
- * Empties the arena and returns the kernels. A stage calls this once a step, loads its state, computes and stores.
+ * Ends the last step's vectors and returns the kernels. A stage calls this once a step, computes, and stores or keeps.
  * Helpers that work within a step take the kernels as a parameter, because calling this would end the caller's vectors.
  */
 export function vectors(): Vectors {

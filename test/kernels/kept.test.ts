@@ -29,7 +29,14 @@ it('keeps every array whole, in whatever order they are used and though they out
 });
 
 it('gives back the room of arrays that are no longer used', () => {
-  let highest = 0;
-  for (let count = 0; count < 200; count++) highest = Math.max(highest, vectors().recall(new Kept(2 ** 18)));
-  expect(highest).toBeLessThan(2 ** 24);
+  const addresses = Array.from({ length: 200 }, () => vectors().recall(new Kept(2 ** 18)));
+  // The first ones lie above whatever was in use before.
+  expect(Math.max(...addresses.slice(100))).toBeLessThan(2 ** 24);
+});
+
+it('makes room for all that stays in use', () => {
+  const kept = Array.from({ length: 40 }, () => new Kept(2 ** 18));
+  const addresses = () => kept.map((each) => vectors().recall(each));
+  for (let round = 0; round < 5; round++) addresses();
+  expect(new Set([...addresses(), ...addresses()]).size).toBe(kept.length);
 });

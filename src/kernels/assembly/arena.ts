@@ -23,7 +23,8 @@ export function allocate(count: i32): usize {
   const vector = top + HEADER;
   top = vector + ((bytes(count) + LANE - 1) & ~(LANE - 1));
   const missingPages = <i32>((top + LANE) >> PAGE_BITS) + 1 - memory.size();
-  if (missingPages > 0 && memory.grow(missingPages) < 0) unreachable();
+  // Growing is slow, and pages cost nothing until they are used.
+  if (missingPages > 0 && memory.grow(missingPages + (memory.size() >> 3)) < 0) unreachable();
   // Stale bytes in the padding could read as denormals, which some processors are slow to multiply.
   v128.store(top - LANE, f32x4.splat(1));
   setLength(vector, count);
