@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { presetArray, ringArray } from '../../arrays/index.js';
 import { plotLayout, plotOverFrequency, RecordingReport, renderReport } from '../../cli/report/index.js';
 import { Random } from '../../src/dsp/random.js';
+import { Enhancer } from '../../src/pipeline/enhance.js';
 
 const RATE = 8000;
 const tone = (hz, seconds) =>
@@ -66,6 +67,17 @@ describe('a report', () => {
         .match(/,([\d.]+)/)[1],
     );
     expect(Math.abs(toneY - trackY)).toBeLessThan(1.5);
+  });
+
+  it("draws the enhancer's track of a held note as one line", () => {
+    const report = new RecordingReport({ title: 'take', sampleRate: RATE });
+    const enhancer = new Enhancer({ sampleRate: RATE, channelCount: 1, live: false });
+    report.addInput(tone(200, 1));
+    enhancer.push([tone(200, 1)], () => {}, report.addFrame);
+    enhancer.flush(() => {}, report.addFrame);
+    const path = parse(renderReport(report.build())).querySelector('[aria-label=line] path').getAttribute('d');
+    expect(path.match(/M/g)).toHaveLength(1);
+    expect(path.match(/L/g).length).toBeGreaterThan(15);
   });
 
   it('needs no other file, and stops growing with the recording', () => {
