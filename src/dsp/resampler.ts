@@ -131,6 +131,6 @@ function sincBank(phaseCount: number, tapCount: number, cutoff: number): Float32
   return bank;
 }
 
-function greatestCommonDivisor(a: number, b: number): number {
+export function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }

@@ -1,6 +1,6 @@
 import type { Block } from '../dsp/audio.js';
 import { checkChoice } from '../dsp/choices.js';
-import { Resampler } from '../dsp/resampler.js';
+import { greatestCommonDivisor, Resampler } from '../dsp/resampler.js';
 import { adapt, fork, type Stage } from '../dsp/stage.js';
 import { type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
 import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.js';
@@ -135,8 +135,8 @@ function framed(
   const { sampleRate, channelCount } = setup;
   const stft = new Stft(layout, channelCount, 'centred', next);
   const stage = new Resampler({ channelCount, fromRate: sampleRate, toRate: layout.sampleRate, reach }, stft);
-  // At 22,050 Hz, every other frame is centred between two samples.
-  const offset = sampleRate % 100 === 0 ? 0 : 0.5;
+  // The most by which a frame's centre lies past a sample: a half at 22,050 Hz, and three quarters at 11,025 Hz.
+  const offset = 1 - greatestCommonDivisor(sampleRate, 100) / 100;
   const latencyAfter = (frames: number) =>
     stage.latencySamples +
     Math.floor(((layout.window.length / 2 - 1 + frames * layout.hop) * sampleRate) / layout.sampleRate + offset);

@@ -31,7 +31,7 @@ for (const method of PITCH_METHODS) {
   }
 }
 
-describe.each([8000, 16_000, 22_050, 44_100, 48_000])('live at %i Hz', (sampleRate) => {
+describe.each([8000, 11_025, 16_000, 22_050, 44_100, 48_000])('live at %i Hz', (sampleRate) => {
   const channels = [1, 2].map((seed) => noise(0.3 * sampleRate, 0.1, seed));
 
   it.each(PITCH_METHODS)('%s waits as long as it states, and at most 80 ms', (method) => {
