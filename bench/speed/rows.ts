@@ -56,6 +56,7 @@ export function rows(seconds: number, memorySeconds: number): Row[] {
     faster('mm-cmap-8-praat', thesis, praat(eight), 6),
     goal(faster('mm-cmap-8-praat', thesis, praat(eight), 10)),
     faster('enhance-1-afftdn', rahmonic('enhance', mono), afftdn(mono), 2),
+    goal(faster('enhance-own-afftdn', rahmonic('enhance', mono, '--pitch', 'own'), afftdn(mono), 2)),
     faster('enhance-1-rnnoise', rahmonic('enhance', mono), rnnoise(mono), 20),
     goal(faster('enhance-1-speex', rahmonic('enhance', mono), speex(mono), 2)),
     faster('enhance-8-rnnoise', rahmonic('enhance', eight), rnnoise(mono), 2),

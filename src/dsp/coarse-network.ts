@@ -7,7 +7,7 @@ const WEIGHT_STEPS = 2 ** 12;
 
 /**
  * A fitted network with a quicker first layer, which is most of the work. The inputs from element `quickLength` on seldom
- * change, and are given apart; the others are rounded to 16 bits.
+ * change, and are given apart; the others are rounded to 16 bits. That layer's units are a multiple of 3.
  */
 export class CoarseNetwork extends Network {
   private readonly quick: Record<'starts' | 'weights', Kept>;

@@ -3,6 +3,7 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'Part of the path is not a folder; check the path.',
   EEXIST: 'Part of the path is not a folder; check the path.',
   EISDIR: 'This is a folder; name a file.',
+  ELOOP: 'The links in the path lead in a circle; check the path.',
   EACCES: 'Permission is denied; check who may read and write it.',
   EPERM: 'Permission is denied; check who may read and write it.',
   EROFS: 'The disk is read-only; write somewhere else.',

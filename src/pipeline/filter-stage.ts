@@ -10,6 +10,7 @@ export interface FilterStageOptions {
   layout: StftLayout;
   filter: PostFilter;
   pitch: PitchSource;
+  /** What the microphones recorded, if the frames are a beam's. */
   recordedNoise?: Feed;
   /** The most frames that can wait for their pitch. */
   maxWaitingFrames: number;
@@ -61,8 +62,8 @@ export class FilterStage implements Stage<Spectra> {
       }
     }
     for (; this.emitted < this.waiting.count && this.hasPitch(this.emitted); this.emitted++) {
-      const centre = this.centreOf(this.emitted);
-      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(centre), recordedNoise?.at(centre));
+      const noise = recordedNoise?.at(this.centreOf(Math.max(this.emitted, rehearsedFrames)));
+      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(this.centreOf(this.emitted)), noise);
       const v = vectors();
       v.store(this.output, v.scaleBins(v.load(this.waiting.at(this.emitted)), v.load(gains), layout.width));
       this.next.push(this.output);

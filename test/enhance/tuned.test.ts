@@ -54,6 +54,13 @@ describe.each([false, true])('behind a beam, live: %s', (live) => {
     return levelDb(between(beam, 6.3, 6.9), between(filtered, 6.3, 6.9));
   }
 
+  it('leaves the start of a clean recording alone when it begins in speech', () => {
+    const talkers = [{ speech: audioOf([samples.slice(4400)]), azimuthDeg: 70 }];
+    const { mixture } = simulate({ array: 'ring:4x0.05', talkers, noises: [{ field: 'sensor', snrDb: 60 }] });
+    const [beam, filtered] = [true, false].map((beamOnly) => enhance(mixture, { live, beamOnly }).channels[0]);
+    expect(snrDb(between(beam, 0, 0.5), between(filtered, 0, 0.5))).toBeGreaterThan(live ? 15 : 40);
+  });
+
   it('leaves a clean recording alone, and filters a noisy one however clean the beam has made it', () => {
     const hiss = { field: 'sensor', snrDb: 40 };
     expect(takenOffDb([hiss])).toBeLessThan(1);

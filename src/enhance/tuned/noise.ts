@@ -9,8 +9,9 @@ const NOISE_SECONDS = 0.2;
 const LOWEST_MULTIPLE = 0.26;
 const HIGHEST_MULTIPLE = 1.3;
 /** The estimate is trusted in full after this much unvoiced sound. Until then it may be the start of a vowel. */
-const TRUST_SECONDS = 0.25;
-const LEAST_TRUST = 0.003;
+const TRUST_SECONDS = 0.4;
+const TRUST_EXPONENT = 8;
+const LEAST_TRUST = 1e-6;
 
 /** The noise floor, kept from the partly silent frames around a mute. */
 class FloorTracker extends LearningNoiseTracker {
@@ -69,9 +70,10 @@ export class UnvoicedNoise implements NoiseTracker {
     if (f0 && this.unvoicedSeconds > 0) return this.noise;
     const tracked = this.tracker.track(power);
     const v = vectors();
-    if (this.unvoicedSeconds < TRUST_SECONDS && hasSound(v, v.load(power)))
+    if (this.unvoicedSeconds < TRUST_SECONDS && hasSound(v, v.load(power))) {
       this.unvoicedSeconds += this.layout.hopSeconds;
-    const trust = Math.max(LEAST_TRUST, Math.min(1, this.unvoicedSeconds / TRUST_SECONDS) ** 4);
+    }
+    const trust = Math.max(LEAST_TRUST, Math.min(1, this.unvoicedSeconds / TRUST_SECONDS) ** TRUST_EXPONENT);
     v.store(this.noise, v.affine(v.load(tracked), trust, TINY));
     return this.noise;
   }

@@ -2,12 +2,17 @@ import type { Stage } from '../../dsp/stage.js';
 import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { type Kept, vectors } from '../../kernels/vectors.js';
 import { NoiseFloor } from '../../noise/floor.js';
+import { hasSound } from '../../noise/tracker.js';
 import { audibility } from './audible-floor.js';
+
+/** A stream may begin in speech, so no noise is reported until there has been this much sound. */
+const SETTLING_SECONDS = 1.5;
 
 /** Measures the audible noise at the microphones, which tells a noisy recording from a clean one even behind a beam. */
 export class RecordedNoise implements Stage<Spectra> {
   private readonly floor: NoiseFloor;
   private readonly audibility: Kept;
+  private seconds = 0;
 
   constructor(
     private readonly layout: StftLayout,
@@ -20,8 +25,11 @@ export class RecordedNoise implements Stage<Spectra> {
 
   push(spectra: Spectra): void {
     const v = vectors();
-    this.floor.update(v, v.power(v.load(spectra), this.layout.fftSize));
-    this.next.push(v.dot(v.recall(this.floor.power), v.recall(this.audibility)) / this.channelCount);
+    const power = v.power(v.load(spectra), this.layout.fftSize);
+    this.floor.update(v, power);
+    if (hasSound(v, power)) this.seconds += this.layout.hopSeconds;
+    const noise = v.dot(v.recall(this.floor.power), v.recall(this.audibility)) / this.channelCount;
+    this.next.push(this.seconds > SETTLING_SECONDS ? noise : 0);
   }
 
   flush(): void {
@@ -30,6 +38,7 @@ export class RecordedNoise implements Stage<Spectra> {
 
   reset(): void {
     this.floor.reset();
+    this.seconds = 0;
     this.next.reset();
   }
 }

@@ -2,7 +2,7 @@ import type { Network } from '../../dsp/network.js';
 import type { Vector, Vectors } from '../../kernels/vectors.js';
 import { BAND_COUNT, type BandLevels } from './bands.js';
 
-/** The units of the pitch network's hidden layer. */
+/** The units of the pitch network's hidden layer: a multiple of 3, for `CoarseNetwork`. */
 export const TRAIT_COUNT = 12;
 const SUMMARY_LENGTH = 2 * BAND_COUNT + 4;
 const SUMMARY_COUNT = 4;

@@ -21,7 +21,7 @@ export interface Decision {
   readonly isSilent: boolean;
 }
 
-/** Makes a frame of each key frame and of the one before it, and gives each a second look in the spectrum. */
+/** Hands on each key frame and a frame between it and the last, each after a second look at its spectrum. */
 export class Finisher implements Stage<Decision> {
   private readonly frame = allocateFrame();
   private readonly between = allocateReading();
@@ -94,8 +94,7 @@ export class Finisher implements Stage<Decision> {
     const { frame } = this;
     frame.candidates.set(candidates);
     frame.strengths.set(strengths);
-    // Dividing by the rate leaves times such as 0.07 without a rounding error.
-    frame.time = place / (1 / (this.sparseHopSeconds ?? KEY_HOP_SECONDS));
+    frame.time = Math.round(1000 * place * (this.sparseHopSeconds ?? KEY_HOP_SECONDS)) / 1000;
     frame.guess = frame.candidates[0];
     frame.confidence = strengths[0];
     frame.f0 = voicing > 0.5 ? frame.guess : 0;
