@@ -16,6 +16,8 @@ export interface DereverberationOptions {
   lookAheadSeconds: number;
   /** By default it acts only where that is seen to help. */
   always?: boolean;
+  /** Hands on only the first of every so many frames. Default 1. */
+  step?: number;
 }
 
 const OFFLINE_BATCH_FRAMES = 32;
@@ -26,11 +28,14 @@ const MAX_GAIN = 8;
 export class Dereverberation implements Stage<Spectra> {
   readonly latencyFrames: number;
   private readonly isLive: boolean;
-  private readonly batch: number;
+  private readonly step: number;
+  /** The frames that are to be handed on, a batch at a time. */
   private readonly waiting: FrameHistory;
+  private readonly batch: number;
   private readonly tapIndices: Float32Array;
   private predictor!: Predictor;
   private present!: PresentChannels;
+  private heard = 0;
   private emitted = 0;
   private owesLesson = false;
 
@@ -38,29 +43,30 @@ export class Dereverberation implements Stage<Spectra> {
     private readonly options: DereverberationOptions,
     private readonly next: Stage<Spectra>,
   ) {
-    const { layout, channelCount, lookAheadSeconds } = options;
+    const { layout, channelCount, lookAheadSeconds, step = 1 } = options;
     this.isLive = lookAheadSeconds === 0;
-    this.batch = this.isLive ? 1 : OFFLINE_BATCH_FRAMES;
-    this.latencyFrames = Math.round(lookAheadSeconds / layout.hopSeconds) + this.batch - 1;
-    this.waiting = new FrameHistory(2 * layout.width * channelCount, this.latencyFrames + 1);
+    this.step = step;
+    this.batch = this.isLive ? 1 : Math.ceil(OFFLINE_BATCH_FRAMES / step);
+    this.latencyFrames = this.isLive ? 0 : Math.round(lookAheadSeconds / layout.hopSeconds) + step * this.batch - 1;
+    this.waiting = new FrameHistory(2 * layout.width * channelCount, Math.floor(this.latencyFrames / step) + 1);
     this.start();
     const { taps } = this.predictor;
-    this.tapIndices = taps.indices(taps.lags, this.batch, 1);
+    this.tapIndices = taps.indices(taps.lags, this.batch, step);
   }
 
   push(spectra: Spectra): void {
     const { predictor, waiting } = this;
     const { period } = predictor;
     this.catchUp();
-    waiting.add().set(spectra);
+    if (this.heard++ % this.step === 0) waiting.add().set(spectra);
     const hasLost = this.present.update(spectra);
-    this.present.readmit(waiting.count - 1);
+    this.present.readmit(this.heard - 1);
     if (hasLost) for (const channel of this.present.absent) predictor.forget(channel);
     predictor.add(spectra, this.present.reference);
     this.owesLesson = this.isLive;
     // Offline, all bands share one pass over the frames.
-    if (!this.isLive && waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1, true);
-    if (waiting.count - this.emitted > this.latencyFrames) this.emit();
+    if (!this.isLive && this.heard % period === 0) predictor.learn(this.heard - period, 0, 1, true);
+    if (this.heard - this.step * this.emitted > this.latencyFrames) this.emit();
   }
 
   idle(): void {
@@ -69,10 +75,9 @@ export class Dereverberation implements Stage<Spectra> {
   }
 
   flush(): void {
-    const { count } = this.waiting;
-    const unlearnt = count % this.predictor.period;
-    if (!this.isLive && unlearnt > 0) this.predictor.learn(count - unlearnt, 0, 1, true);
-    while (this.emitted < count) this.emit();
+    const unlearnt = this.heard % this.predictor.period;
+    if (!this.isLive && unlearnt > 0) this.predictor.learn(this.heard - unlearnt, 0, 1, true);
+    while (this.emitted < this.waiting.count) this.emit();
     this.next.flush();
   }
 
@@ -93,15 +98,16 @@ export class Dereverberation implements Stage<Spectra> {
       keptFrames: this.latencyFrames + 1,
     });
     this.present = new PresentChannels(channelCount, layout.width);
+    this.heard = 0;
     this.emitted = 0;
     this.owesLesson = false;
   }
 
   /** Live, the bands take turns, so that no frame takes long. */
   private catchUp(): void {
-    const { count } = this.waiting;
+    const { heard } = this;
     const { period } = this.predictor;
-    if (this.owesLesson) this.predictor.learn(count - period, count % period, period, true);
+    if (this.owesLesson) this.predictor.learn(heard - period, heard % period, period, true);
     this.owesLesson = false;
   }
 
@@ -112,7 +118,7 @@ export class Dereverberation implements Stage<Spectra> {
     if (strength > 0) {
       if (this.emitted === 0 && !this.isLive) this.relearn();
       const v = vectors();
-      const bands = predictor.predict(v, this.emitted, this.tapIndices);
+      const bands = predictor.predict(v, this.step * this.emitted, this.step, this.tapIndices);
       for (let frame = 0; frame < count; frame++) this.subtract(v, bands, frame, strength);
     }
     for (let frame = 0; frame < count; frame++) this.next.push(waiting.at(this.emitted++));
@@ -121,7 +127,7 @@ export class Dereverberation implements Stage<Spectra> {
   /** A second iteration over the stream's start, with the talker's power now better known. */
   private relearn(): void {
     const { predictor } = this;
-    for (let first = 0; first < this.waiting.count; first += predictor.period) {
+    for (let first = 0; first < this.heard; first += predictor.period) {
       predictor.learn(first, 0, 1, false);
     }
   }

@@ -19,7 +19,7 @@ export interface FrontEndSettings {
   dereverberation: (typeof DEREVERBERATION_MODES)[number];
   /** Dereverberation is the dearest stage, and stops here. */
   dereverberationTopHz: number;
-  /** The beam takes only the first of every so many frames. Dereverberation needs them all. Default 1. */
+  /** The beam takes only the first of every so many frames. Dereverberation learns from them all. Default 1. */
   beamStep?: number;
   live: boolean;
 }
@@ -40,12 +40,12 @@ export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Dela
   const affordableSeconds = Math.max(MIN_LOOK_AHEAD_SECONDS, LOOK_AHEAD_BYTES / bytesPerSecond);
   const lookAheadSeconds = live ? 0 : Math.min(LOOK_AHEAD_SECONDS, affordableSeconds);
 
-  function dereverberated(count: number, after: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
-    const beam = beamStep > 1 ? { stage: thin(beamStep, after.stage), latency: beamStep * after.latency } : after;
-    if (mode === 'off') return beam;
-    const options = { topHz: settings.dereverberationTopHz, always: mode === 'on' };
+  function dereverberated(count: number, beam: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
+    const latency = beamStep * beam.latency;
+    if (mode === 'off') return { stage: beamStep > 1 ? thin(beamStep, beam.stage) : beam.stage, latency };
+    const options = { topHz: settings.dereverberationTopHz, always: mode === 'on', step: beamStep };
     const stage = new Dereverberation({ layout, channelCount: count, lookAheadSeconds, ...options }, beam.stage);
-    return { stage, latency: stage.latencyFrames + beam.latency };
+    return { stage, latency: stage.latencyFrames + latency };
   }
 
   function adaptiveBeam(count: number, delays: number[] | undefined, after: Stage<Spectra>): Delayed<Spectra> {

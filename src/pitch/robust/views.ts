@@ -19,8 +19,6 @@ const MULTIPLES = {
 };
 type ViewName = keyof typeof MULTIPLES;
 const NAMES = Object.keys(MULTIPLES) as ViewName[];
-/** The views lie end to end: those of the frame, and then those of the background. */
-const ROWS: Record<ViewName, number> = { clear: 0, earlier: 1, level: 2, audible: 3, height: 4 };
 
 const LOWEST_STEP = Math.round(stepsIn(0.5));
 const HIGHEST_STEP = Math.round(stepsIn(12));
@@ -55,11 +53,19 @@ export class Views {
     this.inverseNoise = new Kept(axisLength);
     this.earlier = new Kept(axisLength);
     this.blur = new Kept(smoothingTaps(Math.round(BLUR_REACH_HZ / binHz)));
-    this.frameLength = ROWS.audible * viewLength;
-    this.backgroundLength = NAMES.length * viewLength - this.frameLength;
+    this.frameLength = 2 * viewLength + grid.count;
+    this.backgroundLength = 2 * viewLength;
+    // The frame's views lie end to end, and then the background's. That of the level has only the part that is read.
+    const offsets = {
+      clear: 0,
+      earlier: viewLength,
+      level: 2 * viewLength + LOWEST_STEP,
+      audible: this.frameLength,
+      height: this.frameLength + viewLength,
+    };
     this.starts = Float32Array.from(
       NAMES.flatMap((name) =>
-        MULTIPLES[name].map((multiple) => ROWS[name] * viewLength + Math.round(stepsIn(multiple)) - LOWEST_STEP),
+        MULTIPLES[name].map((multiple) => offsets[name] + Math.round(stepsIn(multiple)) - LOWEST_STEP),
       ),
     );
     // Under a longer window, a low voice looks as a higher one does under the usual window.
@@ -91,8 +97,8 @@ export class Views {
     // In proportion to a weak power, as the evidence for a harmonic in noise is, and logarithmic in a strong one.
     const clear = v.logAffine(v.mul(alongAxis, v.recall(this.inverseNoise)), 1, 1);
     const views = v.slice(clear, 0, this.frameLength);
-    v.place(views, ROWS.earlier * viewLength, v.recall(this.earlier));
-    v.place(views, ROWS.level * viewLength, v.fill(viewLength, level));
+    v.place(views, viewLength, v.recall(this.earlier));
+    v.place(views, 2 * viewLength, v.fill(this.frameLength - 2 * viewLength, level));
     v.keep(this.earlier, clear);
     return views;
   }

@@ -130,14 +130,14 @@ export class Predictor {
   }
 
   /**
-   * The reverberation of the frames from `first` on whose taps are given, band after band: a row of `BAND_WIDTH` bins
-   * for each frame, channel and part.
+   * The reverberation of every `step`th frame from `first` on whose taps are given, band after band: a row of
+   * `BAND_WIDTH` bins for each frame, channel and part.
    */
-  predict(v: Vectors, first: number, tapIndices: Float32Array): Vector {
+  predict(v: Vectors, first: number, step: number, tapIndices: Float32Array): Vector {
     const { span, lags, frameLength } = this.taps;
     const count = tapIndices.length / lags.length;
     const all = v.fill(this.bands.length * count * frameLength, 0);
-    const run = this.history.load(v, first - span, span + count);
+    const run = this.history.load(v, first - span, span + step * (count - 1) + 1);
     const indices = v.load(tapIndices);
     for (let index = 0; index < this.bands.length; index++) {
       const { benefit, handicap } = this.bands[index];
