@@ -78,17 +78,18 @@ export class Stft extends Framer {
     const spectra = allocateSpectra(layout, channelCount);
     const channels = splitSpectra(layout, spectra);
     const margin = alignment === 'centred' ? (layout.fftSize - layout.window.length) / 2 : 0;
-    const window = new Kept(layout.window);
+    const padded = new Float32Array(layout.fftSize);
+    padded.set(layout.window, margin);
+    const paddedWindow = new Kept(padded);
     const transform = (frame: Block) => {
       const v = vectors();
+      const window = v.recall(paddedWindow);
+      const samples = v.fill(layout.fftSize, 0);
       for (let channel = 0; channel < channelCount; channel++) {
-        const samples = v.load(frame[channel]);
-        const windowed = v.mul(samples, v.recall(window));
-        v.store(
-          channels[channel],
-          v.fft(margin ? v.slice(windowed, -margin, layout.fftSize) : windowed, layout.fftSize),
-        );
-        v.release(samples);
+        v.loadInto(samples, margin, frame[channel]);
+        const windowed = v.mul(samples, window);
+        v.store(channels[channel], v.fft(windowed, layout.fftSize));
+        v.release(windowed);
       }
       return spectra;
     };

@@ -3,13 +3,13 @@ import { sumLanes } from './lanes';
 import { slice } from './layout';
 
 /** The last, partly filled lane of x, with `filler` in place of the padding. */
-function tail(x: usize, filler: f32): v128 {
-  const inside = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(length(x) & 3));
-  return v128.bitselect(v128.load(x + wholeLanes(x)), f32x4.splat(filler), inside);
+function tail(x: usize, count: i32, filler: f32): v128 {
+  const inside = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(count & 3));
+  return v128.bitselect(v128.load(x + wholeLanes(count)), f32x4.splat(filler), inside);
 }
 
-function wholeLanes(x: usize): usize {
-  return bytes(length(x) & ~3);
+function wholeLanes(count: i32): usize {
+  return bytes(count & ~3);
 }
 
 function term(x: usize, y: usize, isProduct: bool): v128 {
@@ -17,9 +17,9 @@ function term(x: usize, y: usize, isProduct: bool): v128 {
 }
 
 /** Four lanes at a time, so that an addition seldom waits for the one before. */
-function total(x: usize, y: usize, isProduct: bool): f32 {
-  let sums = isProduct ? f32x4.mul(tail(x, 0), tail(y, 0)) : tail(x, 0);
-  const end = wholeLanes(x);
+function total(x: usize, y: usize, count: i32, isProduct: bool): f32 {
+  let sums = isProduct ? f32x4.mul(tail(x, count, 0), tail(y, count, 0)) : tail(x, count, 0);
+  const end = wholeLanes(count);
   let at: usize = 0;
   for (; at + 4 * LANE <= end; at += 4 * LANE) {
     const xs = x + at;
@@ -36,11 +36,12 @@ function total(x: usize, y: usize, isProduct: bool): f32 {
 }
 
 export function sum(x: usize): f32 {
-  return inline.always(total(x, x, false));
+  return inline.always(total(x, x, length(x), false));
 }
 
 export function sumRange(x: usize, start: i32, count: i32): f32 {
-  return sum(slice(x, start, count));
+  const from = start >= 0 && start + count <= length(x) ? x + bytes(start) : slice(x, start, count);
+  return inline.always(total(from, from, count, false));
 }
 
 export function runningSum(x: usize): usize {
@@ -59,12 +60,12 @@ export function runningSum(x: usize): usize {
 }
 
 export function dot(x: usize, y: usize): f32 {
-  return inline.always(total(x, y, true));
+  return inline.always(total(x, y, length(x), true));
 }
 
 export function maximum(x: usize): f32 {
-  let best = tail(x, -Infinity);
-  const end = x + wholeLanes(x);
+  let best = tail(x, length(x), -Infinity);
+  const end = x + wholeLanes(length(x));
   let at = x;
   for (; at + 4 * LANE <= end; at += 4 * LANE) {
     const front = f32x4.pmax(v128.load(at), v128.load(at, 16));

@@ -53,7 +53,6 @@ const AGILITY_OFFSET = 3;
 const MAX_LOG_ODDS = 15;
 
 const within = (x: number, low: number, high: number) => Math.max(low, Math.min(high, x));
-const logistic = (x: number) => 1 / (1 + Math.exp(-within(x, -14, 14)));
 const along = ({ fromDb, toDb, low, high }: Ramp, db: number) =>
   low + (high - low) * within((db - fromDb) / (toDb - fromDb), 0, 1);
 
@@ -63,7 +62,8 @@ export class Judge {
   private readonly context: Context;
   private readonly frameLayers = toLayers(weights.frame);
   private readonly lean: Kept;
-  private leapOffset = 0;
+  /** Added to the frame network's verdict before it is turned into chances. */
+  private readonly offsets = new Kept(VERDICT_LENGTH);
   private voicingOffset = 0;
   private revision = -1;
 
@@ -87,10 +87,11 @@ export class Judge {
     const mean = Math.exp(VOICING_WEIGHT * voicing + this.voicingOffset);
     v.keep(evidence.likelihood, v.affine(fit, (mean * this.lean.length) / v.sum(fit), DOUBT * mean));
 
+    const chances = v.view(v.logistic(v.add(verdict, v.recall(this.offsets)), MAX_LOG_ODDS), VERDICT_LENGTH);
     evidence.isSilent = features.isSilent;
-    evidence.agility = logistic(v.at(verdict, 1) + AGILITY_OFFSET);
-    evidence.leaping = logistic(v.at(verdict, 2) + this.leapOffset);
-    evidence.voicingBetween = logistic(v.at(verdict, 3));
+    evidence.agility = chances[1];
+    evidence.leaping = chances[2];
+    evidence.voicingBetween = chances[3];
   }
 
   reset(): void {
@@ -100,7 +101,7 @@ export class Judge {
   private setBackground(v: Vectors, { backgroundViews, bands: { headroomDb }, revision }: Features): void {
     this.network.setSlowInputs(v, v.recall(backgroundViews));
     this.voicingOffset = along(VOICING_OFFSET, headroomDb) + along(ABSENCE_OFFSET, headroomDb);
-    this.leapOffset = along(LEAP_OFFSET, headroomDb);
+    v.keep(this.offsets, v.load(Float32Array.of(0, AGILITY_OFFSET, along(LEAP_OFFSET, headroomDb), 0)));
     this.revision = revision;
   }
 }

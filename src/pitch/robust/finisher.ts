@@ -92,8 +92,10 @@ export class Finisher implements Stage<Decision> {
 
   private emit({ candidates, strengths, voicing }: Reading, place: number): void {
     const { frame } = this;
-    frame.candidates.set(candidates);
-    frame.strengths.set(strengths);
+    for (let rank = 0; rank < CANDIDATE_COUNT; rank++) {
+      frame.candidates[rank] = candidates[rank];
+      frame.strengths[rank] = strengths[rank];
+    }
     frame.time = Math.round(1000 * place * (this.sparseHopSeconds ?? KEY_HOP_SECONDS)) / 1000;
     frame.guess = frame.candidates[0];
     frame.confidence = strengths[0];
