@@ -1,5 +1,6 @@
 import { Kept, vectors } from '../kernels/vectors.js';
 import { type Audio, allocateChannels, type Block, copyBlock } from './audio.js';
+import { Beginnings } from './beginnings.js';
 import { type Stage, sink } from './stage.js';
 
 export interface ResamplerOptions {
@@ -13,7 +14,6 @@ export interface ResamplerOptions {
 /** Rates with no large common divisor share this many filter phases; the timing error stays under −60 dB. */
 const MAX_PHASES = 1024;
 const BUFFERED_OUTPUTS = 8192;
-const MAX_CACHED_BLOCKS = 16;
 
 /** A windowed-sinc resampler without delay: output sample n stands at time n / toRate exactly. */
 export class Resampler implements Stage<Block> {
@@ -25,8 +25,8 @@ export class Resampler implements Stage<Block> {
   private readonly tapCount: number;
   private readonly bank: Kept;
   private readonly inputs: Float32Array[];
-  private readonly outputs: Float32Array[];
-  private readonly blocksByLength = new Map<number, Block>();
+  private readonly filledInputs: Beginnings;
+  private readonly outputs: Beginnings;
   private filled: number;
   private phase = 0;
 
@@ -44,7 +44,9 @@ export class Resampler implements Stage<Block> {
     this.bank = new Kept(sincBank(Math.min(this.unit, MAX_PHASES), this.tapCount, (1 - 1.5 / reach) / stretch));
     const inputCount = Math.ceil((BUFFERED_OUTPUTS * fromRate) / toRate);
     this.inputs = allocateChannels(channelCount, this.tapCount + inputCount);
-    this.outputs = allocateChannels(channelCount, Math.ceil(((inputCount + 1) * toRate) / fromRate) + 1);
+    this.filledInputs = new Beginnings(this.inputs);
+    const outputCount = Math.ceil(((inputCount + 1) * toRate) / fromRate) + 1;
+    this.outputs = new Beginnings(allocateChannels(channelCount, outputCount));
     this.filled = this.latencySamples - 1;
   }
 
@@ -78,30 +80,21 @@ export class Resampler implements Stage<Block> {
     const { step, unit, tapCount, filled } = this;
     const count = Math.ceil(((filled - tapCount + 1) * unit - this.phase) / step);
     if (count <= 0) return;
-    const block = this.outputBlock(count);
+    const block = this.outputs.of(count);
+    const inputs = this.filledInputs.of(filled);
     const end = this.phase + count * step;
     const used = Math.floor(end / unit);
     const v = vectors();
     const bank = v.recall(this.bank);
     for (let channel = 0; channel < block.length; channel++) {
-      const input = this.inputs[channel];
-      v.store(block[channel], v.polyphase(v.load(input), bank, tapCount, this.phase, step, unit, count));
-      input.copyWithin(0, used, filled);
+      const input = v.load(inputs[channel]);
+      v.store(block[channel], v.polyphase(input, bank, tapCount, this.phase, step, unit, count));
+      v.release(input);
+      inputs[channel].copyWithin(0, used);
     }
     this.filled -= used;
     this.phase = end % unit;
     this.next.push(block);
-  }
-
-  /** A steady stream repeats a few lengths, so their views are kept. */
-  private outputBlock(length: number): Block {
-    let block = this.blocksByLength.get(length);
-    if (!block) {
-      if (this.blocksByLength.size >= MAX_CACHED_BLOCKS) this.blocksByLength.clear();
-      block = this.outputs.map((output) => output.subarray(0, length));
-      this.blocksByLength.set(length, block);
-    }
-    return block;
   }
 }
 

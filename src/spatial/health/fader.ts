@@ -1,13 +1,12 @@
 import { allocateChannels, type Block } from '../../dsp/audio.js';
+import { Beginnings } from '../../dsp/beginnings.js';
 
 /** Scales each channel of a block by a gain that moves in a straight line over each cell. */
 export class Fader {
   /** The gains at the start and at the end of the present cell. */
   private readonly from: Float32Array;
   readonly to: Float32Array;
-  private readonly scratch: Float32Array[];
-  /** Views of the scratch as long as the last block, which a steady stream repeats. */
-  private readonly views: Float32Array[];
+  private readonly scratch: Beginnings;
   private input: Block = [];
   /** The block as far as it is scaled. A channel whose gain stays 1 is the input's own array. */
   readonly output: Float32Array[] = [];
@@ -19,8 +18,7 @@ export class Fader {
   ) {
     this.from = new Float32Array(channelCount).fill(1);
     this.to = this.from.slice();
-    this.scratch = allocateChannels(channelCount, maxBlockLength);
-    this.views = [...this.scratch];
+    this.scratch = new Beginnings(allocateChannels(channelCount, maxBlockLength));
   }
 
   begin(block: Block): void {
@@ -54,10 +52,7 @@ export class Fader {
   private writable(channel: number): Float32Array {
     const samples = this.input[channel];
     if (this.output[channel] === samples) {
-      if (this.views[channel].length !== samples.length) {
-        this.views[channel] = this.scratch[channel].subarray(0, samples.length);
-      }
-      this.output[channel] = this.views[channel];
+      this.output[channel] = this.scratch.of(samples.length)[channel];
       this.output[channel].set(samples);
     }
     return this.output[channel];
