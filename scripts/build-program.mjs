@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 /** Commander is needed at every start, so it is bundled; without the module through which it could run other programs. */
 const packages = {
@@ -13,6 +13,21 @@ const packages = {
       return path === 'commander' ? undefined : { external: true };
     });
     onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
+/** Bundling turns constants into variables, which V8 must check at every use. This puts plain numbers in their place. */
+const constants = {
+  name: 'constants',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const define = {};
+      const source = readFileSync(path, 'utf8').replace(/^const ([A-Z_]+) = (-?\d[\d._e-]*);$/gm, (_, name, value) => {
+        define[name] = value.replaceAll('_', '');
+        return '';
+      });
+      return { contents: (await transform(source, { loader: 'ts', define })).code };
+    });
   },
 };
 
@@ -31,7 +46,7 @@ export async function buildProgram(folder) {
       js: `/* Includes commander.\n${readFileSync('node_modules/commander/LICENSE')}*/\n(function (require, programUrl) {`,
     },
     footer: { js: '})' },
-    plugins: [packages],
+    plugins: [packages, constants],
   });
   await build({ entryPoints: ['./cli/launch.ts'], outfile: join(folder, 'cli.js'), format: 'cjs' });
   // The name cli.js is CommonJS only in a folder that says so, and the library's folder must then say otherwise.
