@@ -11,7 +11,7 @@ const SPARED_PASSES = [
 ];
 const MAX_INLINED_BYTES = 40;
 
-/** Compiling is a quarter of a job on ten minutes of one channel, and this takes a third off it. No result changes. */
+/** Compiling is a large part of a job on one channel, and this makes it smaller. No result changes. */
 export function compileLightly(): void {
   setFlagsFromString(`--max-inlined-bytecode-size=${MAX_INLINED_BYTES}`);
   for (const pass of SPARED_PASSES) setFlagsFromString(`--no-turbo-${pass}`);
