@@ -61,13 +61,14 @@ export interface Delayed<Input> {
 export function thin<Input>(step: number, next: Stage<Input>): Stage<Input> {
   let count = 0;
   return {
-    ...adapt(next, (input: Input) => input),
     push(input) {
       if (count++ % step === 0) next.push(input);
     },
+    flush: () => next.flush(),
     reset() {
       count = 0;
       next.reset();
     },
+    idle: () => next.idle?.(),
   };
 }

@@ -63,7 +63,7 @@ export class CohenPresence implements Estimator {
     const inBin = v.mul(smoothedRamp(v, average, this.localTaps), smoothedRamp(v, average, this.globalTaps));
     const inFrame = this.framePresence(v.sum(average) / this.averageSnr.length);
     const prior = v.clamp(v.affine(inBin, inFrame, 0), MIN_PRIOR, 1);
-    const priorLogOdds = v.sub(v.log(prior), v.log(v.affine(prior, -1, 1)));
+    const priorLogOdds = v.sub(v.log(prior), v.logAffine(prior, -1, 1));
     const evidence = logLikelihoodRatio(v, v.load(frame.posteriorSnr), priorSnr);
     v.store(this.presence, probabilityFromLogOdds(v, v.add(priorLogOdds, evidence)));
     return this.presence;

@@ -52,10 +52,7 @@ export class TextBuffer {
   }
 
   private reserve(count: number): void {
-    if (this.length + count > this.bytes.length) this.grow(count);
-  }
-
-  private grow(count: number): void {
+    if (this.length + count <= this.bytes.length) return;
     const larger = new Uint8Array(2 * (this.length + count));
     larger.set(this.bytes);
     this.bytes = larger;

@@ -15,8 +15,6 @@ export interface Transfers {
 }
 
 const MAX_CACHED_VIEWS = 4096;
-/** V8 would look the method up at every call. */
-const { set } = Float32Array.prototype;
 
 export function transfers({ allocate }: Kernels, memory: WebAssembly.Memory): Transfers {
   let floats = new Float32Array(0);
@@ -42,11 +40,11 @@ export function transfers({ allocate }: Kernels, memory: WebAssembly.Memory): Tr
   return {
     load(values) {
       const x = allocate(values.length);
-      set.call(heap(), values, x >>> 2);
+      heap().set(values, x >>> 2);
       return x;
     },
-    loadInto: (target, start, values) => set.call(heap(), values, (target >>> 2) + start),
-    store: (target, x) => set.call(target, view(x, target.length)),
+    loadInto: (target, start, values) => heap().set(values, (target >>> 2) + start),
+    store: (target, x) => target.set(view(x, target.length)),
     view,
     at: (x, index) => heap()[(x >>> 2) + index],
     loadBytes(bytes) {

@@ -78,9 +78,7 @@ function bandEnvelopes(samples: Float32Array, window: Float32Array): Float64Arra
     const windowed = v.mul(v.load(samples.subarray(start, start + FRAME_LENGTH)), v.load(window));
     const power = v.power(v.fft(windowed, FFT_SIZE), FFT_SIZE);
     for (let band = 0; band < BAND_COUNT; band++) {
-      envelopes[frame * BAND_COUNT + band] = Math.sqrt(
-        v.sum(v.slice(power, edges[band], edges[band + 1] - edges[band])),
-      );
+      envelopes[frame * BAND_COUNT + band] = Math.sqrt(v.sumRange(power, edges[band], edges[band + 1] - edges[band]));
     }
   });
   return envelopes;

@@ -10,8 +10,8 @@ import { hasFrontEnd, type Setup } from './setup.js';
 export interface BeamListeners {
   /** Gets its samples. */
   onBeam?: Stage<Block>;
-  /** Gets the noise that went into it, if there is a front end. */
-  recordedNoise: Feed;
+  /** Gets the noise that went into it. */
+  recordedNoise?: Feed;
 }
 
 /** Offline, long frames hold more of a room's response, and so make better beams. */
@@ -36,9 +36,14 @@ export function beamBranch(
   return { stage, latency: latency + layout.window.length - 1 };
 }
 
-function inOneStft(setup: Setup, layout: StftLayout, recordedNoise: Feed, next: Stage<Spectra>): Delayed<Block> {
+function inOneStft(
+  setup: Setup,
+  layout: StftLayout,
+  recordedNoise: Feed | undefined,
+  next: Stage<Spectra>,
+): Delayed<Block> {
   const { stage, latency } = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, next);
-  const metered = hasFrontEnd(setup) ? fork(noiseMeter(setup, layout, recordedNoise), stage) : stage;
+  const metered = recordedNoise ? fork(noiseMeter(setup, layout, recordedNoise), stage) : stage;
   const stft = new Stft(layout, setup.channelCount, 'covering', metered);
   return { stage: stft, latency: latency * layout.hop + layout.window.length - 1 };
 }

@@ -24,12 +24,11 @@ export interface FilterOptions extends DrivingOptions {
   maxAttenuationDb?: number;
 }
 
-/** The post-filter's frames and stages, and what it is fed besides the beam. */
+/** The post-filter's frames and stages, and its pitch. */
 interface FilterParts {
   layout: StftLayout;
   settings: PostFilterSettings;
   pitch: PitchBranch;
-  recordedNoise: Feed;
 }
 
 const REHEARSAL_SECONDS = 4;
@@ -45,20 +44,24 @@ export function enhanceChain(
   const preset = options.preset === undefined ? tunedEnhancer(use) : enhancerPreset(options.preset);
   const layout = stftLayout({ sampleRate: setup.sampleRate, ...preset.stft });
   const pitch = pitchBranch(setup, options, layout, frames);
-  const recordedNoise = new Feed();
-  const parts = { layout, settings: { ...preset.settings, ...options.postFilter }, pitch, recordedNoise };
+  const parts = { layout, settings: { ...preset.settings, ...options.postFilter }, pitch };
   const filtered = postFiltered(setup, options, parts, new InverseStft(layout, 1, samples));
-  const { stage, latency } = beamBranch(setup, layout, { onBeam: pitch.onBeam, recordedNoise }, filtered.stage);
+  const { stage, latency } = beamBranch(
+    setup,
+    layout,
+    { onBeam: pitch.onBeam, recordedNoise: filtered.recordedNoise },
+    filtered.stage,
+  );
   return { stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage, latency: latency + filtered.latency };
 }
 
-/** Its latency is in samples. */
+/** Its latency is in samples. Behind a front end, a filter asks for the noise at the microphones. */
 function postFiltered(
   setup: Setup,
   { beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY, preset }: FilterOptions,
-  { layout, settings, pitch, recordedNoise }: FilterParts,
+  { layout, settings, pitch }: FilterParts,
   next: Stage<Spectra>,
-): Delayed<Spectra> {
+): Delayed<Spectra> & { recordedNoise?: Feed } {
   if (!(maxAttenuationDb >= 0)) {
     throw new RangeError(`Expected the most attenuation to be 0 dB or more, but got ${maxAttenuationDb}.`);
   }
@@ -68,9 +71,10 @@ function postFiltered(
   // The papers' filters meet each frame once.
   const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
   const maxWaitingFrames = Math.ceil((pitch.latency + MAX_BLOCK_LENGTH) / layout.hop);
+  const recordedNoise = hasFrontEnd(setup) ? new Feed() : undefined;
   const stage = new FilterStage(
     { layout, filter, pitch: pitch.source, recordedNoise, maxWaitingFrames, rehearsedFrames },
     next,
   );
-  return { stage, latency: pitch.latency + rehearsedFrames * layout.hop };
+  return { stage, latency: pitch.latency + rehearsedFrames * layout.hop, recordedNoise };
 }

@@ -11,10 +11,9 @@ import { type TunedUse, tunedEnhancer } from '../../src/enhance/tuned/index.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { Feed } from '../../src/pipeline/feed.js';
 import { FilterStage } from '../../src/pipeline/filter-stage.js';
-import { pitchChain, SPARSE_HOP_SECONDS, sparseChain } from '../../src/pipeline/pitch-chain.js';
+import { pitchChain, sparseChain } from '../../src/pipeline/pitch-chain.js';
 import { drivingPitch, OWN_PITCH } from '../../src/pipeline/pitch-source.js';
 import { setUp } from '../../src/pipeline/setup.js';
-import { KEY_HOP_SECONDS } from '../../src/pitch/robust/grid.js';
 import { copyOf, spectraOf } from '../frames.js';
 import { chance, RATE } from '../sounds/draws.js';
 import type { Mixture } from './mixtures.js';
@@ -86,7 +85,7 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
 function pitchOf(samples: Float32Array, use: TunedUse): Feed {
   const feed = new Feed();
   const setup = setUp({ sampleRate: RATE, channelCount: 1, live: use !== 'offline' });
-  const { stage } = setup.live
+  const { stage, provisionalHopSeconds } = setup.live
     ? pitchChain(
         setup,
         {},
@@ -94,7 +93,7 @@ function pitchOf(samples: Float32Array, use: TunedUse): Feed {
         feed,
       )
     : sparseChain(setup, {}, adapt(feed, drivingPitch));
-  feed.hopSeconds = setup.live ? KEY_HOP_SECONDS : SPARSE_HOP_SECONDS;
+  feed.hopSeconds = provisionalHopSeconds;
   feed.lagSeconds = PITCH_LAG_SECONDS[use];
   stage.push([samples]);
   stage.flush();
@@ -106,7 +105,7 @@ function loudnesses(v: Vectors, { window, fftSize, binCount, width }: StftLayout
   const [wantedPower, heardPower] = [wanted, heard].map((spectrum) => v.affine(v.power(spectrum, fftSize), 1, 1e-12));
   const overlap = v.slice(v.adjointProduct(wanted, heard, 1, width), 0, binCount);
   const cosine = v.div(overlap, v.sqrt(v.mul(wantedPower, heardPower)));
-  const loudness = (power: Vector) => v.exp(v.affine(v.log(v.affine(power, 1 / sumOf(window), 0)), COMPRESSION / 2, 0));
+  const loudness = (power: Vector) => v.exp(v.affine(v.logAffine(power, 1 / sumOf(window), 0), COMPRESSION / 2, 0));
   return {
     noisy: loudness(heardPower),
     target: v.mul(loudness(wantedPower), v.affine(cosine, PHASE_WEIGHT, 1 - PHASE_WEIGHT)),

@@ -1,9 +1,9 @@
 import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import { Random } from '../../src/dsp/random.js';
+import type { Random } from '../../src/dsp/random.js';
 import { addAt, colour, reverberate } from '../sounds/acoustics.js';
 import { chance, logUniform, RATE, SAMPLE_COUNT } from '../sounds/draws.js';
 import { holding, singing, talking } from '../sounds/gestures.js';
-import { anyNoise, makeCrowd, steadyNoise } from '../sounds/noises.js';
+import { anyNoise, drawWithCrowd, steadyNoise } from '../sounds/noises.js';
 import { speak } from '../sounds/voice.js';
 
 /** A synthetic voice of unit level, alone and with what the post-filter is to take off. */
@@ -20,9 +20,7 @@ const LATE_SECONDS = 0.05;
 
 /** The same seed gives the same mixtures. */
 export function makeMixtures(seed: number, count: number): Mixture[] {
-  const seeds = new Random(seed);
-  const crowd = makeCrowd(seeds);
-  return Array.from({ length: count }, () => mixture(seeds.fork(), crowd));
+  return drawWithCrowd(seed, count, mixture);
 }
 
 function mixture(random: Random, crowd: readonly Float32Array[]): Mixture {

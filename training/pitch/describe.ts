@@ -1,5 +1,5 @@
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
-import { Features, OFFLINE_LEAD_SECONDS } from '../../src/pitch/robust/features.js';
+import { backgroundLead, Features } from '../../src/pitch/robust/features.js';
 import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
 import { Views } from '../../src/pitch/robust/views.js';
 import { spectraOf } from '../frames.js';
@@ -26,8 +26,7 @@ export function describe(
     f0 === 0 ? 'unvoiced' : f0 < take.range.fmin || f0 > take.range.fmax ? 'outside' : grid.stepOf(f0);
   const keyFrames = spectraOf(take.samples, layout, 'centred');
   const features = new Features(layout, grid);
-  const lead = take.live ? 0 : Math.round(OFFLINE_LEAD_SECONDS / layout.hopSeconds);
-  for (let heard = 0, key = -lead; key < keyFrames.length; heard++, key++) {
+  for (let heard = 0, key = -backgroundLead(layout, take.live); key < keyFrames.length; heard++, key++) {
     const v = vectors();
     if (heard < keyFrames.length) features.hear(v, v.load(keyFrames[heard]));
     if (key < 0) continue;

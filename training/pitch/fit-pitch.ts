@@ -46,7 +46,7 @@ function logPriorOf(labels: readonly (number | 'unvoiced')[]): Float32Array {
   for (const label of labels) if (label !== 'unvoiced') counts[Math.round(label)]++;
   const v = vectors();
   const smoothed = v.smooth(v.load(counts), v.load(smoothingTaps(4)));
-  v.store(counts, v.log(v.affine(smoothed, counts.length / v.sum(smoothed), 0)));
+  v.store(counts, v.logAffine(smoothed, counts.length / v.sum(smoothed), 0));
   return counts;
 }
 

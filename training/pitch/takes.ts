@@ -1,5 +1,5 @@
 import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import { Random } from '../../src/dsp/random.js';
+import type { Random } from '../../src/dsp/random.js';
 import { resample } from '../../src/dsp/resampler.js';
 import { meanOf } from '../../src/dsp/sums.js';
 import { robustLayout } from '../../src/pitch/robust/grid.js';
@@ -7,7 +7,7 @@ import { PITCH_HOP_SECONDS, type PitchRange } from '../../src/pitch/track.js';
 import { addAt, bandLimit, colour, modulate, reverberate, rms } from '../sounds/acoustics.js';
 import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from '../sounds/draws.js';
 import { CONTROL_RATE, holding, singing, talking } from '../sounds/gestures.js';
-import { anyNoise, clatter, hum, makeCrowd, restlessNoise, rumble, steadyNoise } from '../sounds/noises.js';
+import { anyNoise, clatter, drawWithCrowd, hum, restlessNoise, rumble, steadyNoise } from '../sounds/noises.js';
 import { play, speak, type Voice } from '../sounds/voice.js';
 
 /** A synthetic recording at the tracker's rate, how it is to be tracked, and its true pitch in each frame (0 where unvoiced). */
@@ -49,9 +49,7 @@ const LABEL_REACH = 10;
 
 /** The same seed gives the same takes. */
 export function makeTakes(seed: number, count: number): Take[] {
-  const seeds = new Random(seed);
-  const crowd = makeCrowd(seeds);
-  return Array.from({ length: count }, () => take(seeds.fork(), crowd));
+  return drawWithCrowd(seed, count, take);
 }
 
 function take(random: Random, crowd: readonly Float32Array[]): Take {

@@ -1,5 +1,5 @@
 import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
+import { Random } from '../../src/dsp/random.js';
 import { vectors } from '../../src/kernels/vectors.js';
 import { addAt, colour, modulate, reverberate, rms } from './acoustics.js';
 import { chance, logUniform, pick, RATE, SAMPLE_COUNT } from './draws.js';
@@ -63,8 +63,19 @@ export function hum(random: Random, baseHz: number, harmonicCount: number): Floa
   return samples;
 }
 
+/** So many recordings, each from its own random numbers, and all with one crowd. */
+export function drawWithCrowd<Drawn>(
+  seed: number,
+  count: number,
+  draw: (random: Random, crowd: readonly Float32Array[]) => Drawn,
+): Drawn[] {
+  const seeds = new Random(seed);
+  const crowd = makeCrowd(seeds);
+  return Array.from({ length: count }, () => draw(seeds.fork(), crowd));
+}
+
 /** Voices of unit level, to draw babble from. */
-export function makeCrowd(seeds: Random): Float32Array[] {
+function makeCrowd(seeds: Random): Float32Array[] {
   return Array.from({ length: CROWD_SIZE }, () => {
     const random = seeds.fork();
     const { samples } = speak(talking(random, logUniform(random, 85, 260)), random);

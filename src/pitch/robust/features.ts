@@ -6,7 +6,12 @@ import type { PitchGrid } from './grid.js';
 import { Views } from './views.js';
 
 /** Offline, the background is known this far ahead, so that the first syllable is judged like any other. */
-export const OFFLINE_LEAD_SECONDS = 1.3;
+const OFFLINE_LEAD_SECONDS = 1.3;
+
+/** Key frames by which those that are heard run ahead of those that are described. */
+export function backgroundLead({ hopSeconds }: StftLayout, live: boolean): number {
+  return live ? 0 : Math.round(OFFLINE_LEAD_SECONDS / hopSeconds);
+}
 
 /** A key frame as the networks see it. */
 export class Features {

@@ -46,8 +46,9 @@ export class Finisher implements Stage<Decision> {
     const key = this.keyCount++;
     this.refine(after, key);
     if (key > 0 && !this.sparseHopSeconds) {
-      this.refine(this.bridge(before, after, voicingBetween), key - 0.5);
-      this.emit(this.between, key - 0.5);
+      const between = this.bridge(before, after, voicingBetween);
+      this.refine(between, key - 0.5);
+      this.emit(between, key - 0.5);
     }
     this.emit(after, key);
     this.before = after;

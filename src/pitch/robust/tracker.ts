@@ -4,7 +4,7 @@ import { Kept, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { PitchFrame, PitchRange } from '../track.js';
 import { allocateReading, CandidatePicker } from './candidates.js';
 import { type Evidence, Judge } from './evidence.js';
-import { Features, OFFLINE_LEAD_SECONDS } from './features.js';
+import { backgroundLead, Features } from './features.js';
 import { Finisher } from './finisher.js';
 import { PitchGrid, robustLayout } from './grid.js';
 import { PathPass, type SavedPass } from './path.js';
@@ -41,12 +41,11 @@ export class RobustTracker implements Stage<Spectra> {
   private readonly features: Features;
   private readonly judge: Judge;
   private readonly pass: PathPass;
-  private readonly picker: CandidatePicker;
+  private readonly provisionalPicker: CandidatePicker;
   private readonly provisional = allocateReading();
   private readonly finisher: Finisher;
   private readonly pending: Pending[];
   private readonly live: boolean;
-  /** Key frames by which the background runs ahead of those that are weighed. */
   private readonly lead: number;
   private heard = 0;
   private weighed = 0;
@@ -57,7 +56,7 @@ export class RobustTracker implements Stage<Spectra> {
     const grid = new PitchGrid(options);
     const liveHops = (LIVE_SECONDS - layout.window.length / 2 / layout.sampleRate) / layout.hopSeconds;
     this.live = options.live;
-    this.lead = this.live ? 0 : Math.round(OFFLINE_LEAD_SECONDS / layout.hopSeconds);
+    this.lead = backgroundLead(layout, this.live);
     this.pending = Array.from({ length: this.live ? Math.round(liveHops) : OFFLINE_BATCH + OFFLINE_LAG }, () => {
       const [likelihood, voiced, unvoiced] = Array.from({ length: 3 }, () => new Kept(grid.usedCount));
       return {
@@ -77,9 +76,10 @@ export class RobustTracker implements Stage<Spectra> {
     this.features = new Features(layout, grid);
     this.judge = new Judge(grid, this.features.views);
     this.pass = new PathPass(grid.usedCount);
-    this.picker = new CandidatePicker(grid, options.runnersUp ?? true);
+    this.provisionalPicker = new CandidatePicker(grid, false);
+    const picker = new CandidatePicker(grid, options.runnersUp ?? true);
     const refiner = new Refiner(layout, this.spectra, this.features.background.noise.power);
-    this.finisher = new Finisher(grid, this.picker, refiner, options.sparseHopSeconds, next);
+    this.finisher = new Finisher(grid, picker, refiner, options.sparseHopSeconds, next);
   }
 
   push(spectrum: Spectra): void {
@@ -124,7 +124,7 @@ export class RobustTracker implements Stage<Spectra> {
 
   private newestPitch(v: Vectors): number {
     if (v.sum(this.pass.voiced) <= v.sum(this.pass.unvoiced)) return 0;
-    this.picker.pick(v, this.pass.voiced, 1, this.provisional);
+    this.provisionalPicker.pick(v, this.pass.voiced, 1, this.provisional);
     return this.provisional.candidates[0];
   }
 

@@ -61,7 +61,7 @@ export class Talker {
   /** How strongly rows of the beam's power speak for this talker, on average. */
   evidence(v: Vectors, power: Vector): number {
     const { grid } = this;
-    const logs = v.log(v.affine(this.snr(v, power), 1 / EVIDENCE_KNEE, 1));
+    const logs = v.logAffine(this.snr(v, power), 1 / EVIDENCE_KNEE, 1);
     return (v.dot(v.load(grid.speechBand), grid.sumRows(v, logs)) * grid.width) / v.length(power);
   }
 

@@ -28,7 +28,7 @@ export class Scanner {
   scan(v: Vectors, crossSpectra: Vector): FoundDirection | undefined {
     const { microphones, width } = this.aperture;
     const diagonalStep = 2 * width * (microphones.length + 1);
-    const used = microphones.map((_, index) => v.sum(v.slice(crossSpectra, index * diagonalStep, width)) > 0);
+    const used = microphones.map((_, index) => v.sumRange(crossSpectra, index * diagonalStep, width) > 0);
     if (used.some((isUsed, index) => isUsed !== this.used[index])) {
       this.used = used;
       this.search =
