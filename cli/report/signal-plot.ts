@@ -1,6 +1,5 @@
 import * as Plot from '@observablehq/plot';
 import { powerToDb } from '../../src/dsp/decibels.js';
-import { SPARSE_HOP_SECONDS } from '../../src/pipeline/pitch-chain.js';
 import type { PitchContour } from '../../src/pitch/track.js';
 import { drawFigure, type Figure, FULL_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
 import { COLOUR_BAR_MARGIN, drawHeatMap } from './heat-map.js';
@@ -11,7 +10,7 @@ const TRACK_COLOUR = '#19e6ff';
 const REFERENCE_COLOUR = '#c4c4c4';
 
 /** Frames further apart in time or pitch than these are not joined by a line. The enhancer's frames are. */
-const MAX_JOINED_SECONDS = 1.1 * SPARSE_HOP_SECONDS;
+const MAX_JOINED_SECONDS = 0.05;
 const MAX_JOINED_OCTAVES = 0.3;
 
 export interface SpectrogramPanel {

@@ -32,7 +32,7 @@ const NEGLIGIBLE_SQUARED_CORRELATION = 0.04;
 /** Averages each cepstral coefficient over time, sparing the pitch (Gerkmann 2010, eqs. 2.4 and 3.4). */
 export class CepstralRecursion {
   readonly cepstra: Cepstra;
-  private readonly pitchBins: PitchBins;
+  readonly pitchBins: PitchBins;
   private readonly restingFactors: Kept;
   private readonly factors: Kept;
   private readonly pitchFactor: number;
@@ -65,7 +65,7 @@ export class CepstralRecursion {
     // A flat start at the first frame's level: its fine structure would linger for seconds.
     if (!this.started) after[0] = v.at(cepstrum, 0);
     this.started = true;
-    const smoothed = v.add(cepstrum, v.mul(factors, v.sub(v.load(after), cepstrum)));
+    const smoothed = v.multiplyAdd(factors, v.sub(v.load(after), cepstrum), cepstrum);
     v.store(before, cepstrum);
     v.store(after, smoothed);
     return smoothed;

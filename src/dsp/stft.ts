@@ -60,6 +60,11 @@ export function thinnedLayout(layout: StftLayout, step: number): StftLayout {
   return { ...layout, hop: step * layout.hop, hopSeconds: step * layout.hopSeconds };
 }
 
+/** The time in seconds of a `covering` frame's centre. */
+export function coveringCentre({ hop, window, sampleRate }: StftLayout, frame: number): number {
+  return ((frame + 1) * hop - window.length / 2) / sampleRate;
+}
+
 export function allocateSpectra(layout: StftLayout, channelCount: number): Spectra {
   return new Float32Array(2 * layout.width * channelCount);
 }
@@ -84,7 +89,7 @@ export class Stft extends Framer {
     const transform = (frame: Block) => {
       const v = vectors();
       const window = v.recall(paddedWindow);
-      const samples = v.fill(layout.fftSize, 0);
+      const samples = layout.window.length < layout.fftSize ? v.fill(layout.fftSize, 0) : v.allocate(layout.fftSize);
       for (let channel = 0; channel < channelCount; channel++) {
         v.loadInto(samples, margin, frame[channel]);
         const windowed = v.mul(samples, window);
@@ -103,7 +108,8 @@ export class Stft extends Framer {
  */
 export class InverseStft implements Stage<Spectra> {
   private readonly window: Kept;
-  private readonly sums: Float32Array[];
+  /** What the frames so far add to the next one. */
+  private readonly overlaps: Kept[];
   private readonly finished: Block;
   /** Samples still to drop, which precede the stream. */
   private leadIn: number;
@@ -114,19 +120,22 @@ export class InverseStft implements Stage<Spectra> {
     private readonly next: Stage<Block>,
   ) {
     this.window = new Kept(synthesisWindow(layout.window, layout.hop, layout.synthesisShape));
-    this.sums = allocateChannels(channelCount, this.window.length);
-    this.finished = this.sums.map((sum) => sum.subarray(0, layout.hop));
+    this.overlaps = Array.from({ length: channelCount }, () => new Kept(this.window.length));
+    this.finished = allocateChannels(channelCount, layout.hop);
     this.leadIn = this.window.length - layout.hop;
   }
 
   push(spectra: Spectra): void {
+    const { overlaps } = this;
     const { hop, width } = this.layout;
     const v = vectors();
     const all = v.load(spectra);
     const window = v.recall(this.window);
-    for (let channel = 0; channel < this.sums.length; channel++) {
-      const frame = v.mul(window, v.inverseFft(v.slice(all, 2 * width * channel, 2 * width)));
-      v.store(this.sums[channel], v.add(frame, v.slice(v.load(this.sums[channel]), hop, this.window.length)));
+    for (let channel = 0; channel < overlaps.length; channel++) {
+      const spectrum = spectra.length > 2 * width ? v.slice(all, 2 * width * channel, 2 * width) : all;
+      const sum = v.multiplyAdd(window, v.inverseFft(spectrum), v.recall(overlaps[channel]));
+      v.store(this.finished[channel], sum);
+      v.keep(overlaps[channel], v.slice(sum, hop, this.window.length));
     }
     const dropped = Math.min(this.leadIn, hop);
     this.leadIn -= dropped;
@@ -139,7 +148,7 @@ export class InverseStft implements Stage<Spectra> {
   }
 
   reset(): void {
-    for (const sum of this.sums) sum.fill(0);
+    for (const overlap of this.overlaps) overlap.fill(0);
     this.leadIn = this.window.length - this.layout.hop;
     this.next.reset();
   }

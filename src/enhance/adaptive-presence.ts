@@ -3,27 +3,19 @@
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
 import { smoothingTaps } from '../dsp/windows.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
 import { probabilityFromLogOdds } from '../noise/likelihood.js';
 import { MAX_RATIO } from '../noise/tracker.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
 import { timeConstantOf } from './parameters.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 const MALAH_MIN_SNR = 0.1;
 
 /** Two passes: the presence under an even prior is the prior of the second (Malah, Cox and Accardi 1999). */
-export class MalahPresence implements Estimator {
-  private readonly presence: Float32Array;
-
-  constructor(layout: StftLayout) {
-    this.presence = new Float32Array(layout.binCount);
-  }
-
-  estimate({ posteriorSnr, priorSnr }: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const evidence = logLikelihoodRatio(v, v.load(posteriorSnr), v.clamp(v.load(priorSnr), MALAH_MIN_SNR, MAX_RATIO));
-    v.store(this.presence, probabilityFromLogOdds(v, v.add(evidence, evidence)));
-    return this.presence;
+export class MalahPresence extends VectorEstimator {
+  apply(v: Vectors, { posteriorSnr, priorSnr }: VectorFrame): Vector {
+    const evidence = logLikelihoodRatio(v, posteriorSnr, v.clamp(priorSnr, MALAH_MIN_SNR, MAX_RATIO));
+    return probabilityFromLogOdds(v, v.add(evidence, evidence));
   }
 }
 
@@ -38,35 +30,32 @@ const MAX_PEAK = 10;
 const MIN_PRIOR = 0.002;
 
 /** The prior follows local, global and whole-frame averages of the a priori SNR (Cohen and Berdugo 2001). */
-export class CohenPresence implements Estimator {
+export class CohenPresence extends VectorEstimator {
   private readonly averageSnr: Float32Array;
-  private readonly presence: Float32Array;
   private readonly localTaps: Float32Array;
   private readonly globalTaps: Float32Array;
   private readonly factor: number;
   private frameSnr = 0;
   private peakSnr = MIN_PEAK;
 
-  constructor({ binCount, binHz, hopSeconds }: StftLayout) {
+  constructor(layout: StftLayout) {
+    super(layout);
+    const { binCount, binHz, hopSeconds } = layout;
     this.averageSnr = new Float32Array(binCount);
-    this.presence = new Float32Array(binCount);
     this.localTaps = smoothingTaps(Math.round(LOCAL_REACH_HZ / binHz));
     this.globalTaps = smoothingTaps(Math.round(GLOBAL_REACH_HZ / binHz));
     this.factor = smoothingFactor(timeConstantOf(0.7, 0.008), hopSeconds);
   }
 
-  estimate(frame: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const priorSnr = v.load(frame.priorSnr);
+  apply(v: Vectors, { posteriorSnr, priorSnr }: VectorFrame): Vector {
     const average = v.mix(v.load(this.averageSnr), this.factor, priorSnr, 1 - this.factor);
     v.store(this.averageSnr, average);
     const inBin = v.mul(smoothedRamp(v, average, this.localTaps), smoothedRamp(v, average, this.globalTaps));
     const inFrame = this.framePresence(v.sum(average) / this.averageSnr.length);
     const prior = v.clamp(v.affine(inBin, inFrame, 0), MIN_PRIOR, 1);
     const priorLogOdds = v.sub(v.log(prior), v.logAffine(prior, -1, 1));
-    const evidence = logLikelihoodRatio(v, v.load(frame.posteriorSnr), priorSnr);
-    v.store(this.presence, probabilityFromLogOdds(v, v.add(priorLogOdds, evidence)));
-    return this.presence;
+    const evidence = logLikelihoodRatio(v, posteriorSnr, priorSnr);
+    return probabilityFromLogOdds(v, v.add(priorLogOdds, evidence));
   }
 
   reset(): void {

@@ -12,6 +12,7 @@ import type { Estimator } from './estimator.js';
 import { LogSpectralAmplitudeGain, WienerGain } from './gain-rules.js';
 import { GainSmoother } from './gain-smoother.js';
 import { LocalGlobalPresence } from './local-global-presence.js';
+import { Ones, UnchangedGains } from './neutral-stages.js';
 import { SPEECH_SMOOTHING } from './parameters.js';
 import { CepstralSnr, DecisionDirectedSnr } from './prior-snr.js';
 import { ReplacedNoise, ReplacedSnr } from './replacement.js';
@@ -42,25 +43,20 @@ export const PRESENCE_ESTIMATORS = {
   'local-global': (layout) => new LocalGlobalPresence(layout),
   malah: (layout) => new MalahPresence(layout),
   cohen: (layout) => new CohenPresence(layout),
-  none: ones,
+  none: (layout) => new Ones(layout),
 } satisfies Record<string, Factory<Estimator>>;
 
 export const GAIN_RULES = {
   wiener: (layout) => new WienerGain(layout),
   lsa: (layout) => new LogSpectralAmplitudeGain(layout),
-  none: ones,
+  none: (layout) => new Ones(layout),
 } satisfies Record<string, Factory<Estimator>>;
 
 export const GAIN_SMOOTHERS = {
   tcs: (layout) => new GainSmoother(layout),
   'tcs-linear': (layout) => new GainSmoother(layout, { logarithm: false }),
-  none: () => ({ estimate: (frame) => frame.gains }),
+  none: (layout) => new UnchangedGains(layout),
 } satisfies Record<string, Factory<Estimator>>;
-
-function ones(layout: StftLayout): Estimator {
-  const values = new Float32Array(layout.binCount).fill(1);
-  return { estimate: () => values };
-}
 
 /** The entry of a table, or an error that lists the names. */
 export function named<Entry>(setting: string, table: Record<string, Entry>, name: string): Entry {

@@ -1,20 +1,11 @@
 import { exponentialIntegral } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 /** ξ / (1 + ξ), which has the least squared error (Gerkmann 2010, eq. 1.4). */
-export class WienerGain implements Estimator {
-  private readonly gains: Float32Array;
-
-  constructor(layout: StftLayout) {
-    this.gains = new Float32Array(layout.binCount);
-  }
-
-  estimate({ priorSnr }: PostFilterFrame): Float32Array {
-    const v = vectors();
-    v.store(this.gains, wiener(v, v.load(priorSnr)));
-    return this.gains;
+export class WienerGain extends VectorEstimator {
+  apply(v: Vectors, { priorSnr }: VectorFrame): Vector {
+    return wiener(v, priorSnr);
   }
 }
 
@@ -24,25 +15,18 @@ const TABLE_STEPS = 192;
 const SMALLEST_ARGUMENT = 1e-12;
 
 /** The gain with the least squared error in the log amplitude (Ephraim and Malah 1985). It leaves less musical noise. */
-export class LogSpectralAmplitudeGain implements Estimator {
-  private readonly gains: Float32Array;
+export class LogSpectralAmplitudeGain extends VectorEstimator {
   /** √x exp(E₁(x) / 2), which unlike E₁ is smooth at 0. */
   private readonly table = Float32Array.from({ length: TABLE_STEPS + 1 }, (_, step) => {
     const x = Math.max(SMALLEST_ARGUMENT, (TABLE_END * step) / TABLE_STEPS);
     return Math.sqrt(x) * Math.exp(exponentialIntegral(x) / 2);
   });
 
-  constructor(layout: StftLayout) {
-    this.gains = new Float32Array(layout.binCount);
-  }
-
-  estimate({ priorSnr, posteriorSnr }: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const wienerGains = wiener(v, v.load(priorSnr));
-    const x = v.clamp(v.mul(wienerGains, v.load(posteriorSnr)), SMALLEST_ARGUMENT, TABLE_END);
+  apply(v: Vectors, { priorSnr, posteriorSnr }: VectorFrame): Vector {
+    const wienerGains = wiener(v, priorSnr);
+    const x = v.clamp(v.mul(wienerGains, posteriorSnr), SMALLEST_ARGUMENT, TABLE_END);
     const tabled = v.interpolate(v.load(this.table), v.affine(x, TABLE_STEPS / TABLE_END, 0));
-    v.store(this.gains, v.mul(wienerGains, v.div(tabled, v.sqrt(x))));
-    return this.gains;
+    return v.mul(wienerGains, v.div(tabled, v.sqrt(x)));
   }
 }
 

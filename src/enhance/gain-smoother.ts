@@ -2,9 +2,9 @@ import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../ceps
 import { toCepstrum, toSpectrum } from '../cepstrum/transform.js';
 import { dbToAmplitude } from '../dsp/decibels.js';
 import type { StftLayout } from '../dsp/stft.js';
-import { vectors } from '../kernels/vectors.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
+import type { Vector, Vectors } from '../kernels/vectors.js';
 import { GAIN_SMOOTHING } from './parameters.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 /** Settings of `GainSmoother`. */
 export interface GainSmootherSettings {
@@ -22,10 +22,9 @@ export function gainSmoothingBias(floor: number): number {
 }
 
 /** Temporal cepstrum smoothing of any gain function or mask (Gerkmann 2010, section 3.1). */
-export class GainSmoother implements Estimator {
+export class GainSmoother extends VectorEstimator {
   readonly cepstra: Cepstra;
   private readonly recursion: CepstralRecursion;
-  private readonly smoothed: Float32Array;
   private readonly floor: number;
   private readonly logarithm: boolean;
 
@@ -33,22 +32,20 @@ export class GainSmoother implements Estimator {
     layout: StftLayout,
     { smoothing = GAIN_SMOOTHING, floorDb = -22, logarithm = true }: GainSmootherSettings = {},
   ) {
+    super(layout);
     this.recursion = new CepstralRecursion(layout, smoothing);
     this.cepstra = this.recursion.cepstra;
-    this.smoothed = new Float32Array(layout.binCount);
     this.floor = dbToAmplitude(floorDb);
     this.logarithm = logarithm;
   }
 
   /** Smooths a frame's `gains`. The result may stray a little outside the floor and 1. */
-  estimate({ gains, f0 }: Pick<PostFilterFrame, 'gains'> & { f0?: number }): Float32Array {
+  apply(v: Vectors, { gains, f0 }: VectorFrame): Vector {
     const { recursion, floor, logarithm } = this;
-    const v = vectors();
-    const limited = v.clamp(v.load(gains), floor, 1);
+    const limited = v.clamp(gains, floor, 1);
     const cepstrum = toCepstrum(v, logarithm ? v.log(limited) : limited);
     const averaged = recursion.average(v, cepstrum, recursion.adapt(v, cepstrum, f0));
-    v.store(this.smoothed, logarithm ? toSpectrum(v, averaged, gainSmoothingBias(floor)) : v.cosineTransform(averaged));
-    return this.smoothed;
+    return logarithm ? toSpectrum(v, averaged, gainSmoothingBias(floor)) : v.cosineTransform(averaged);
   }
 
   reset(): void {

@@ -1,10 +1,9 @@
 import { squaredCorrelations } from '../cepstrum/statistics.js';
-import { allocateChannels } from '../dsp/audio.js';
 import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { fixedPriorPresence } from '../noise/likelihood.js';
 import { type DetectionSettings, EVEN_PRIOR, optimalFixedSnr } from './detection.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 /** Settings of `LocalGlobalPresence`. The defaults are those of Gerkmann, Breithaupt and Martin (2008, Table I). */
 export interface LocalGlobalSettings extends DetectionSettings {
@@ -17,33 +16,30 @@ export interface LocalGlobalSettings extends DetectionSettings {
 }
 
 /** Speech presence with fixed priors, from two averages of the a posteriori SNR (Gerkmann 2010, Algorithm 7). */
-export class LocalGlobalPresence implements Estimator {
+export class LocalGlobalPresence extends VectorEstimator {
   readonly local: AveragedDetector;
   readonly global: AveragedDetector;
-  private readonly recent: Float32Array[];
-  private readonly presence: Float32Array;
+  private readonly recent: Kept[];
   private frame = 0;
 
   constructor(
     layout: StftLayout,
     { seconds = 0.064, localHz = 105.5, globalHz = 543, ...detection }: LocalGlobalSettings = {},
   ) {
+    super(layout);
     const earlierFrames = Math.round((seconds * layout.sampleRate - layout.window.length) / layout.hop); // eq. 5.16
-    this.recent = allocateChannels(Math.max(0, earlierFrames) + 1, layout.binCount);
+    this.recent = Array.from({ length: Math.max(0, earlierFrames) + 1 }, () => new Kept(layout.binCount));
     this.local = new AveragedDetector(layout, this.recent.length, localHz, detection);
     this.global = new AveragedDetector(layout, this.recent.length, globalHz, detection);
-    this.presence = new Float32Array(layout.binCount);
   }
 
-  estimate({ posteriorSnr }: PostFilterFrame): Float32Array {
+  apply(v: Vectors, { posteriorSnr }: VectorFrame): Vector {
     const { recent } = this;
-    if (this.frame === 0) for (const past of recent) past.set(posteriorSnr);
-    recent[this.frame++ % recent.length].set(posteriorSnr);
-    const v = vectors();
-    let sum = v.load(recent[0]);
-    for (let index = 1; index < recent.length; index++) sum = v.add(sum, v.load(recent[index]));
-    v.store(this.presence, v.mul(this.local.presence(v, sum), this.global.presence(v, sum))); // eq. 5.15
-    return this.presence;
+    if (this.frame === 0) for (const past of recent) v.keep(past, posteriorSnr);
+    v.keep(recent[this.frame++ % recent.length], posteriorSnr);
+    let sum = v.recall(recent[0]);
+    for (let index = 1; index < recent.length; index++) sum = v.add(sum, v.recall(recent[index]));
+    return v.mul(this.local.presence(v, sum), this.global.presence(v, sum)); // eq. 5.15
   }
 
   reset(): void {

@@ -1,6 +1,6 @@
 import { dbToAmplitude } from '../dsp/decibels.js';
 import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.js';
 import {
   type Choice,
@@ -13,11 +13,13 @@ import {
   SNR_ESTIMATORS,
 } from './choices.js';
 import type { Estimator, PostFilterFrame } from './estimator.js';
+import { FrameArrays } from './frame-arrays.js';
+import { type BinField, emptyFrame, isBuiltIn, type VectorStage } from './vector-estimator.js';
 
 /** The stages of a `PostFilter`, in the order in which they run. */
 export interface PostFilterSettings {
   /** Default `minimum-statistics`. */
-  noise?: Choice<keyof typeof NOISE_TRACKERS, NoiseTracker>;
+  noise?: Choice<keyof typeof NOISE_TRACKERS, NoiseTracker | VectorStage>;
   /** Default `tcs`. */
   priorSnr?: Choice<keyof typeof SNR_ESTIMATORS, Estimator>;
   /** Default `tcs`. */
@@ -48,16 +50,15 @@ const MIN_POSTERIOR_SNR = 1e-6;
 
 /** The single-channel enhancer: from each frame's periodogram to a gain for each bin (Gerkmann 2010, figure 1.1). */
 export class PostFilter {
-  private readonly noiseTracker: NoiseTracker;
-  private readonly snrEstimator: Estimator;
-  private readonly presenceEstimator: Estimator;
-  private readonly gainRule: Estimator;
+  private readonly stages: Record<'noise' | 'priorSnr' | 'presence' | 'gainRule' | 'gainSmoothing', VectorStage>;
   private readonly usePresence: (typeof PRESENCE_USES)['exponent'];
-  private readonly gainSmoother: Estimator;
   private readonly floor: number;
   private readonly observe: PostFilterSettings['observe'];
-  private readonly output: Float32Array;
-  private frame: PostFilterFrame;
+  private readonly frame = emptyFrame();
+  private readonly lastSpeechGains: Kept;
+  private readonly arrays: FrameArrays;
+  /** A user's estimator may look at all of the previous frame. */
+  private hasUsersEstimator = false;
 
   constructor(
     private readonly layout: StftLayout,
@@ -66,16 +67,23 @@ export class PostFilter {
     const { noise = 'minimum-statistics', priorSnr = 'tcs', presence = 'tcs', gainRule = 'wiener' } = settings;
     const { presenceAs = 'factor', gainSmoothing = 'none', floorDb = -17 } = settings;
     if (!(floorDb <= 0)) throw new RangeError(`Expected floorDb to be 0 or negative, but got ${floorDb}.`);
-    this.noiseTracker = makeStage<NoiseTracker>('noise', NOISE_TRACKERS, noise, layout);
-    this.snrEstimator = makeStage<Estimator>('priorSnr', SNR_ESTIMATORS, priorSnr, layout);
-    this.presenceEstimator = makeStage<Estimator>('presence', PRESENCE_ESTIMATORS, presence, layout);
-    this.gainRule = makeStage<Estimator>('gainRule', GAIN_RULES, gainRule, layout);
+    const stages = {
+      noise: this.noiseStage(makeStage<NoiseTracker | VectorStage>('noise', NOISE_TRACKERS, noise, layout)),
+      priorSnr: this.estimatorStage('priorSnr', SNR_ESTIMATORS, priorSnr, 'posteriorSnr'),
+      presence: this.estimatorStage('presence', PRESENCE_ESTIMATORS, presence, 'priorSnr'),
+      gainRule: this.estimatorStage('gainRule', GAIN_RULES, gainRule, 'presence'),
+      gainSmoothing: this.estimatorStage('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, 'gains'),
+    };
+    this.stages = stages;
     this.usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
-    this.gainSmoother = makeStage<Estimator>('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, layout);
     this.floor = dbToAmplitude(floorDb);
     this.observe = settings.observe;
-    this.output = new Float32Array(layout.binCount);
-    this.frame = this.emptyFrame();
+    this.lastSpeechGains = new Kept(layout.binCount);
+    this.arrays = new FrameArrays(layout.binCount, {
+      priorSnr: stages.priorSnr.cepstra,
+      presence: stages.presence.cepstra,
+      gains: stages.gainSmoothing.cepstra,
+    });
   }
 
   /**
@@ -83,88 +91,78 @@ export class PostFilter {
    * changes no estimate, and keeps the last gains.
    * @param power The periodogram: `layout.binCount` squared magnitudes.
    * @param f0 The pitch in hertz, or 0 when unvoiced. Left out, the cepstral stages search for it themselves.
-   * @param recordedNoise As in `PostFilterFrame`.
    */
-  gains(power: Float32Array, f0?: number, recordedNoise = 0): Float32Array {
-    this.frame.recordedNoise = recordedNoise;
-    this.learn(power, f0);
-    this.observe?.(this.frame);
-    return this.output;
+  gains(power: Float32Array, f0?: number): Float32Array {
+    const v = vectors();
+    const gains = this.apply(v, this.arrays.load(v, 'power', power), f0, 0);
+    if (gains) v.store(this.arrays.frame.gains, gains);
+    return this.arrays.frame.gains;
+  }
+
+  /** The same for a caller's step, whose other vectors it may end. Digital silence gets no gains. */
+  apply(v: Vectors, power: Vector, f0: number | undefined, recordedNoise: number): Vector | undefined {
+    const { frame, observe } = this;
+    frame.recordedNoise = recordedNoise;
+    this.learn(v, power, f0);
+    if (observe) this.arrays.lend(v, frame, frame.isSilent ? 'noise' : 'gains', observe);
+    return frame.isSilent ? undefined : frame.gains;
   }
 
   /** Lets every stage learn from a frame, unseen by the observer. */
-  learn(power: Float32Array, f0?: number): void {
-    const { frame } = this;
-    frame.power = this.checked('power', power);
+  learn(v: Vectors, power: Vector, f0: number | undefined): void {
+    const { frame, stages, floor } = this;
+    frame.power = power;
     frame.f0 = f0;
-    frame.noise = this.checked('noise', this.noiseTracker.track(power, f0));
-    if (this.measurePosteriorSnr()) {
-      frame.priorSnr = this.checked('priorSnr', this.snrEstimator.estimate(frame));
-      frame.presence = this.checked('presence', this.presenceEstimator.estimate(frame));
-      frame.speechGains = this.checked('gainRule', this.gainRule.estimate(frame));
-      this.weighByPresence();
-      this.limit(this.checked('gainSmoothing', this.gainSmoother.estimate(frame)));
-    }
+    frame.isSilent = !hasSound(v, power);
+    frame.noise = stages.noise.apply(v, frame);
+    if (frame.isSilent) return;
+    frame.posteriorSnr = v.clamp(v.div(frame.power, frame.noise), MIN_POSTERIOR_SNR, MAX_RATIO);
+    frame.speechGains = v.recall(this.lastSpeechGains);
+    frame.priorSnr = stages.priorSnr.apply(v, frame);
+    frame.presence = stages.presence.apply(v, frame);
+    frame.speechGains = stages.gainRule.apply(v, frame);
+    v.keep(this.lastSpeechGains, frame.speechGains);
+    frame.gains = this.usePresence(v, frame.speechGains, frame.presence, floor);
+    // Eq. 1.7, and a ceiling so that no bin is amplified.
+    frame.gains = v.clamp(stages.gainSmoothing.apply(v, frame), floor, 1);
+    if (this.hasUsersEstimator) this.arrays.store(v, frame, 'gains');
   }
 
   /** Returns every stage to its state when new. */
   reset(): void {
-    for (const stage of [
-      this.noiseTracker,
-      this.snrEstimator,
-      this.presenceEstimator,
-      this.gainRule,
-      this.gainSmoother,
-    ]) {
-      stage.reset?.();
-    }
-    this.frame = this.emptyFrame();
+    for (const stage of Object.values(this.stages)) stage.reset?.();
+    this.lastSpeechGains.fill(0);
+    this.arrays.reset();
   }
 
-  /** False in digital silence, where there is none. */
-  private measurePosteriorSnr(): boolean {
-    const v = vectors();
-    const power = v.load(this.frame.power);
-    if (!hasSound(v, power)) return false;
-    v.store(this.frame.posteriorSnr, v.clamp(v.div(power, v.load(this.frame.noise)), MIN_POSTERIOR_SNR, MAX_RATIO));
-    return true;
+  private noiseStage(tracker: NoiseTracker | VectorStage): VectorStage {
+    if (!('track' in tracker)) return tracker;
+    return this.onArrays('noise', tracker, 'power', ({ power, f0 }) => tracker.track(power, f0));
   }
 
-  private weighByPresence(): void {
-    const v = vectors();
-    v.store(this.output, this.usePresence(v, v.load(this.frame.speechGains), v.load(this.frame.presence), this.floor));
+  /** `last` is the last field that is known when the stage runs. */
+  private estimatorStage(
+    setting: string,
+    choices: Record<string, (layout: StftLayout) => Estimator>,
+    choice: Choice<string, Estimator>,
+    last: BinField,
+  ): VectorStage {
+    const estimator = makeStage(setting, choices, choice, this.layout);
+    if (isBuiltIn(estimator)) return estimator;
+    this.hasUsersEstimator = true;
+    return this.onArrays(setting, estimator, last, (frame) => estimator.estimate(frame));
   }
 
-  /** Gerkmann (2010, eq. 1.7), and a ceiling so that no bin is amplified. */
-  private limit(gains: Float32Array): void {
-    const v = vectors();
-    v.store(this.output, v.clamp(v.load(gains), this.floor, 1));
-  }
-
-  private checked(source: string, values: Float32Array): Float32Array {
-    if (values?.length === this.layout.binCount) return values;
-    throw new RangeError(
-      `Expected ${source} to give ${this.layout.binCount} values, one a bin, but got ${values?.length}.`,
-    );
-  }
-
-  private emptyFrame(): PostFilterFrame {
-    const zeros = new Float32Array(this.layout.binCount);
+  private onArrays(
+    setting: string,
+    stage: Omit<Estimator, 'estimate'>,
+    last: BinField,
+    estimate: Estimator['estimate'],
+  ): VectorStage {
     return {
-      power: zeros,
-      f0: undefined,
-      recordedNoise: 0,
-      noise: zeros,
-      posteriorSnr: zeros.slice(),
-      priorSnr: zeros,
-      presence: zeros,
-      speechGains: zeros,
-      gains: this.output.fill(1),
-      cepstra: {
-        priorSnr: this.snrEstimator.cepstra,
-        presence: this.presenceEstimator.cepstra,
-        gains: this.gainSmoother.cepstra,
-      },
+      apply: (v, frame) => this.arrays.load(v, setting, this.arrays.lend(v, frame, last, estimate)),
+      reset: () => stage.reset?.(),
+      cepstra: stage.cepstra,
     };
   }
 }

@@ -3,10 +3,10 @@ import type { SpectrumSmoother } from '../cepstrum/smoother.js';
 import { dbToPower } from '../dsp/decibels.js';
 import { smoothingFactor } from '../dsp/stage.js';
 import type { StftLayout } from '../dsp/stft.js';
-import { vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
 import { MAX_RATIO } from '../noise/tracker.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
 import { MIN_PRIOR_SNR_DB, timeConstantOf } from './parameters.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 /** Settings of `DecisionDirectedSnr`. */
 export interface DecisionDirectedSettings {
@@ -17,9 +17,8 @@ export interface DecisionDirectedSettings {
 }
 
 /** The a priori SNR from the previous frame's speech estimate (Ephraim and Malah 1984; Gerkmann 2010, eq. 3.14). */
-export class DecisionDirectedSnr implements Estimator {
-  private readonly snr: Float32Array;
-  private readonly previousPosteriorSnr: Float32Array;
+export class DecisionDirectedSnr extends VectorEstimator {
+  private readonly previousPosteriorSnr: Kept;
   private readonly factor: number;
   private readonly minSnr: number;
 
@@ -27,20 +26,17 @@ export class DecisionDirectedSnr implements Estimator {
     layout: StftLayout,
     { timeConstant = timeConstantOf(0.98), minSnrDb = MIN_PRIOR_SNR_DB }: DecisionDirectedSettings = {},
   ) {
-    this.snr = new Float32Array(layout.binCount);
-    this.previousPosteriorSnr = new Float32Array(layout.binCount);
+    super(layout);
+    this.previousPosteriorSnr = new Kept(layout.binCount);
     this.factor = smoothingFactor(timeConstant, layout.hopSeconds);
     this.minSnr = dbToPower(minSnrDb);
   }
 
-  estimate({ posteriorSnr, speechGains }: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const gains = v.load(speechGains);
-    const previous = v.mul(v.mul(gains, gains), v.load(this.previousPosteriorSnr));
-    const snr = v.mix(previous, this.factor, v.affine(v.load(posteriorSnr), 1, -1), 1 - this.factor);
-    v.store(this.snr, v.clamp(snr, this.minSnr, MAX_RATIO));
-    this.previousPosteriorSnr.set(posteriorSnr);
-    return this.snr;
+  apply(v: Vectors, { posteriorSnr, speechGains }: VectorFrame): Vector {
+    const previous = v.mul(v.mul(speechGains, speechGains), v.recall(this.previousPosteriorSnr));
+    const snr = v.mix(previous, this.factor, v.affine(posteriorSnr, 1, -1), 1 - this.factor);
+    v.keep(this.previousPosteriorSnr, posteriorSnr);
+    return v.clamp(snr, this.minSnr, MAX_RATIO);
   }
 
   reset(): void {
@@ -57,9 +53,8 @@ export interface CepstralSnrSettings {
 }
 
 /** The a priori SNR from each frame's speech power, smoothed in the cepstral domain (Gerkmann 2010, section 3.2.2). */
-export class CepstralSnr implements Estimator {
+export class CepstralSnr extends VectorEstimator {
   readonly cepstra: Cepstra;
-  private readonly snr: Float32Array;
   private readonly minSnr: number;
   private readonly minInstantSnr: number;
 
@@ -68,19 +63,16 @@ export class CepstralSnr implements Estimator {
     private readonly smoother: SpectrumSmoother,
     { minSnrDb = MIN_PRIOR_SNR_DB, minInstantSnrDb = -30 }: CepstralSnrSettings = {},
   ) {
+    super(layout);
     this.cepstra = smoother.cepstra;
-    this.snr = new Float32Array(layout.binCount);
     this.minSnr = dbToPower(minSnrDb);
     this.minInstantSnr = dbToPower(minInstantSnrDb);
   }
 
-  estimate(frame: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const noise = v.load(frame.noise);
-    const instantSnr = v.clamp(v.affine(v.load(frame.posteriorSnr), 1, -1), this.minInstantSnr, MAX_RATIO); // eq. 3.12
-    const speech = this.smoother.apply(v, v.mul(noise, instantSnr), frame.f0); // eq. 3.15
-    v.store(this.snr, v.clamp(v.div(speech, noise), this.minSnr, MAX_RATIO)); // eq. 3.16
-    return this.snr;
+  apply(v: Vectors, { noise, posteriorSnr, f0 }: VectorFrame): Vector {
+    const instantSnr = v.clamp(v.affine(posteriorSnr, 1, -1), this.minInstantSnr, MAX_RATIO); // eq. 3.12
+    const speech = this.smoother.apply(v, v.mul(noise, instantSnr), f0); // eq. 3.15
+    return v.clamp(v.div(speech, noise), this.minSnr, MAX_RATIO); // eq. 3.16
   }
 
   reset(): void {

@@ -10,9 +10,9 @@ import type { StftLayout } from '../dsp/stft.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import { MinimumStatistics } from '../noise/minimum-statistics.js';
 import { MAX_RATIO, type NoiseTracker, withoutZeros } from '../noise/tracker.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
 import { timeConstantOf } from './parameters.js';
 import { DecisionDirectedSnr } from './prior-snr.js';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
 
 /** The quefrency that the envelope of speech needs: q_low,uv and q_low,v. */
 const UNVOICED_ENVELOPE_SECONDS = 0.0015;
@@ -46,7 +46,7 @@ export class ReplacedNoise implements NoiseTracker {
   track(power: Float32Array, f0?: number): Float32Array {
     const tracked = this.tracker.track(power);
     const v = vectors();
-    const noisy = noisyCepstrum(v, power);
+    const noisy = noisyCepstrum(v, v.load(power));
     this.pitchBins.update(v, noisy, f0);
     const envelopeSeconds = this.pitchBins.period > 0 ? VOICED_ENVELOPE_SECONDS : UNVOICED_ENVELOPE_SECONDS;
     const replaced = v.fill(this.grid.count, 1);
@@ -68,36 +68,32 @@ export class ReplacedNoise implements NoiseTracker {
 }
 
 /** The decision-directed SNR, with the noisy frame's cepstrum between the two envelope limits when voiced (steps 10 to 15). */
-export class ReplacedSnr implements Estimator {
+export class ReplacedSnr extends VectorEstimator {
   readonly cepstra: Cepstra;
   private readonly decisionDirected: DecisionDirectedSnr;
   private readonly pitchBins: PitchBins;
   private readonly first: number;
   private readonly count: number;
-  private readonly snr: Float32Array;
 
   constructor(layout: StftLayout) {
+    super(layout);
     const grid = cepstralGrid(layout);
     this.cepstra = allocateCepstra(grid);
     this.decisionDirected = new DecisionDirectedSnr(layout, { timeConstant: timeConstantOf(0.94) });
     this.pitchBins = new PitchBins(grid, { voicingThreshold: VOICING_THRESHOLD });
     this.first = quefrencyIndex(grid, UNVOICED_ENVELOPE_SECONDS) + 1;
     this.count = quefrencyIndex(grid, VOICED_ENVELOPE_SECONDS) + 1 - this.first;
-    this.snr = new Float32Array(layout.binCount);
   }
 
-  estimate(frame: PostFilterFrame): Float32Array {
-    const snr = this.decisionDirected.estimate(frame);
-    const v = vectors();
+  apply(v: Vectors, frame: VectorFrame): Vector {
+    const snr = this.decisionDirected.apply(v, frame);
     const noisy = noisyCepstrum(v, frame.power);
-    const noise = v.load(frame.noise);
-    const cepstrum = toCepstrum(v, v.log(v.mul(v.load(snr), noise)));
+    const cepstrum = toCepstrum(v, v.log(v.mul(snr, frame.noise)));
     v.store(this.cepstra.before, cepstrum);
     this.pitchBins.update(v, noisy, frame.f0);
     if (this.pitchBins.period > 0) v.place(cepstrum, this.first, v.slice(noisy, this.first, this.count));
     v.store(this.cepstra.after, cepstrum);
-    v.store(this.snr, v.clamp(v.div(toSpectrum(v, cepstrum, 1), noise), 1 / MAX_RATIO, MAX_RATIO));
-    return this.snr;
+    return v.clamp(v.div(toSpectrum(v, cepstrum, 1), frame.noise), 1 / MAX_RATIO, MAX_RATIO);
   }
 
   reset(): void {
@@ -105,6 +101,6 @@ export class ReplacedSnr implements Estimator {
   }
 }
 
-function noisyCepstrum(v: Vectors, power: Float32Array): Vector {
-  return toCepstrum(v, v.log(withoutZeros(v, v.load(power))));
+function noisyCepstrum(v: Vectors, power: Vector): Vector {
+  return toCepstrum(v, v.log(withoutZeros(v, power)));
 }

@@ -27,6 +27,8 @@ export interface Kernels {
   greater(x: Vector, y: Vector): Vector;
   /** x × xWeight + y × yWeight */
   mix(x: Vector, xWeight: number, y: Vector, yWeight: number): Vector;
+  /** x × y + z */
+  multiplyAdd(x: Vector, y: Vector, z: Vector): Vector;
   /** x × factor + offset */
   affine(x: Vector, factor: number, offset: number): Vector;
   clamp(x: Vector, low: number, high: number): Vector;
@@ -38,14 +40,16 @@ export interface Kernels {
   logAffine(x: Vector, factor: number, offset: number): Vector;
   /** Saturates at exp(±87). */
   exp(x: Vector): Vector;
+  /** The same for x held between two limits. */
+  expWithin(x: Vector, low: number, high: number): Vector;
   /** 1 / (1 + exp(−x)), with x held within ±limit, which is at most 87. */
   logistic(x: Vector, limit: number): Vector;
 
   sum(x: Vector): number;
   /** The sum of a `slice`. */
   sumRange(x: Vector, start: number, count: number): number;
-  /** Element i is the sum of the first i elements, so there is one more than in x. */
-  runningSum(x: Vector): Vector;
+  /** The sum from each edge up to the next. The edges are whole, do not fall, and lie from 0 to the length of x. */
+  sumsBetween(x: Vector, edges: Vector): Vector;
   dot(x: Vector, y: Vector): number;
   maximum(x: Vector): number;
   argmax(x: Vector): number;
@@ -63,6 +67,8 @@ export interface Kernels {
   gatherRows(x: Vector, rowLength: number, indices: Vector): Vector;
   /** Reads x linearly between its elements, holding the end values outside. */
   interpolate(x: Vector, positions: Vector): Vector;
+  /** `count` elements on straight lines through the `values` from `start` on, which stand at two or more rising `knots`. */
+  polyline(knots: Vector, values: Vector, start: number, count: number): Vector;
 
   /** out[i] = Σ taps[k] × x[i + k], wherever all taps lie inside x. */
   convolve(x: Vector, taps: Vector): Vector;

@@ -4,10 +4,11 @@ import { Kept, TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 
 /** Frames are averaged in blocks, and the minimum is taken over a few spans of blocks: about three seconds in all. */
 const BLOCK_SECONDS = 0.08;
-const BLOCKS_PER_SPAN = 6;
+const MIN_FRAMES_PER_BLOCK = 4;
+const SPAN_SECONDS = 0.48;
 const SPAN_COUNT = 6;
-/** After the first blocks, the estimate changes too slowly to be made at each. */
-const EAGER_BLOCKS = 12;
+/** After the first spans, the estimate changes too slowly to be made at each block. */
+const EAGER_SPANS = 2;
 const BLOCKS_PER_ESTIMATE = 3;
 /** The minimum of n blocks of noise lies under their mean by about n to this power. */
 const BIAS_EXPONENT = 0.33;
@@ -29,6 +30,7 @@ export class NoiseFloor {
   /** The noise power in each bin, above zero. */
   readonly power: Kept;
   private readonly framesPerBlock: number;
+  private readonly blocksPerSpan: number;
   /** Bins from the top of a steady tone to its foot. */
   private readonly toneReach: number;
   private readonly taps: Record<'block' | 'valleys' | 'band', Kept>;
@@ -40,7 +42,8 @@ export class NoiseFloor {
   private frameCount = 0;
 
   constructor({ binCount, hopSeconds, fftSize, window }: StftLayout) {
-    this.framesPerBlock = Math.max(1, Math.round(BLOCK_SECONDS / hopSeconds));
+    this.framesPerBlock = Math.max(MIN_FRAMES_PER_BLOCK, Math.round(BLOCK_SECONDS / hopSeconds));
+    this.blocksPerSpan = Math.max(1, Math.round(SPAN_SECONDS / (this.framesPerBlock * hopSeconds)));
     this.toneReach = Math.round((3.5 * fftSize) / window.length);
     this.taps = {
       block: new Kept(smoothingTaps(1)),
@@ -66,7 +69,7 @@ export class NoiseFloor {
     this.record(v, block, earlierBlocks);
     const blockCount = earlierBlocks + 1;
     const quietMean = blockCount > 1 ? this.followQuiet(v, block, Math.max(1 / blockCount, QUIET_MEAN_RATE)) : block;
-    const isDue = blockCount < EAGER_BLOCKS || blockCount % BLOCKS_PER_ESTIMATE === 0;
+    const isDue = blockCount < EAGER_SPANS * this.blocksPerSpan || blockCount % BLOCKS_PER_ESTIMATE === 0;
     if (isDue) this.estimate(v, quietMean, blockCount);
     else v.keep(this.quietMean, quietMean);
     return isDue;
@@ -79,18 +82,18 @@ export class NoiseFloor {
   }
 
   private record(v: Vectors, block: Vector, earlierBlocks: number): void {
-    const span = Math.floor(earlierBlocks / BLOCKS_PER_SPAN) % SPAN_COUNT;
-    const earlier = earlierBlocks % BLOCKS_PER_SPAN;
+    const span = Math.floor(earlierBlocks / this.blocksPerSpan) % SPAN_COUNT;
+    const earlier = earlierBlocks % this.blocksPerSpan;
     const share = 1 / (earlier + 1);
     v.keep(this.spanMinima[span], earlier ? v.min(v.recall(this.spanMinima[span]), block) : block);
     v.keep(this.spanMeans[span], earlier ? v.mix(v.recall(this.spanMeans[span]), 1 - share, block, share) : block);
   }
 
   private estimate(v: Vectors, followed: Vector, blockCount: number): void {
-    const spanCount = Math.min(SPAN_COUNT, Math.ceil(blockCount / BLOCKS_PER_SPAN));
+    const spanCount = Math.min(SPAN_COUNT, Math.ceil(blockCount / this.blocksPerSpan));
     let minimum = v.recall(this.spanMinima[0]);
     for (let span = 1; span < spanCount; span++) minimum = v.min(minimum, v.recall(this.spanMinima[span]));
-    const bias = Math.min(blockCount, SPAN_COUNT * BLOCKS_PER_SPAN) ** BIAS_EXPONENT;
+    const bias = Math.min(blockCount, SPAN_COUNT * this.blocksPerSpan) ** BIAS_EXPONENT;
     const quietMean = v.min(v.max(followed, v.affine(minimum, 1.3, 0)), v.affine(minimum, 1.7 * bias, 0));
     v.keep(this.quietMean, quietMean);
 

@@ -16,6 +16,11 @@ export interface PresenceBasedSettings {
 const SPEECH_SNR = dbToPower(15);
 const STUCK_PRESENCE = 0.99;
 
+/** The probability of speech in each bin of a periodogram, by the noise so far. */
+export function presenceInNoise(v: Vectors, power: Vector, noise: Vector): Vector {
+  return fixedPriorPresence(v, v.div(power, noise), 1, SPEECH_SNR, 0.5);
+}
+
 /**
  * Averages each bin as far as it is unlikely to hold speech (Gerkmann and Hendriks 2012). It is cheaper than minimum
  * statistics and follows small changes sooner, but reads about 1.2 dB low.
@@ -41,11 +46,11 @@ export class PresenceBasedTracker extends LearningNoiseTracker {
 
   protected learn(v: Vectors, power: Vector): void {
     const noise = v.load(this.noise);
-    const presence = fixedPriorPresence(v, v.div(power, noise), 1, SPEECH_SNR, 0.5);
+    const presence = presenceInNoise(v, power, noise);
     const meanPresence = v.mix(v.recall(this.meanPresence), this.presenceFactor, presence, 1 - this.presenceFactor);
     const stuck = v.greater(meanPresence, v.fill(this.noise.length, STUCK_PRESENCE));
     const absence = v.max(v.affine(presence, -1, 1), v.affine(stuck, 1 - STUCK_PRESENCE, 0));
     v.keep(this.meanPresence, meanPresence);
-    v.store(this.noise, v.mix(noise, 1, v.mul(absence, v.sub(power, noise)), 1 - this.noiseFactor));
+    v.store(this.noise, v.multiplyAdd(v.affine(absence, 1 - this.noiseFactor, 0), v.sub(power, noise), noise));
   }
 }

@@ -8,7 +8,6 @@ import type { PitchFrame } from '../pitch/track.js';
 import { beamBranch } from './beam-branch.js';
 import { Feed } from './feed.js';
 import { FilterStage } from './filter-stage.js';
-import { MAX_BLOCK_LENGTH } from './input.js';
 import { type DrivingOptions, type PitchBranch, pitchBranch } from './pitch-branch.js';
 import { hasFrontEnd, type Setup } from './setup.js';
 
@@ -50,7 +49,7 @@ export function enhanceChain(
     setup,
     layout,
     { onBeam: pitch.onBeam, recordedNoise: filtered.recordedNoise },
-    filtered.stage,
+    pitch.onSpectra ? fork(pitch.onSpectra, filtered.stage) : filtered.stage,
   );
   return { stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage, latency: latency + filtered.latency };
 }
@@ -70,11 +69,7 @@ function postFiltered(
   const filter = new PostFilter(layout, { ...settings, floorDb });
   // The papers' filters meet each frame once.
   const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
-  const maxWaitingFrames = Math.ceil((pitch.latency + MAX_BLOCK_LENGTH) / layout.hop);
   const recordedNoise = hasFrontEnd(setup) ? new Feed() : undefined;
-  const stage = new FilterStage(
-    { layout, filter, pitch: pitch.source, recordedNoise, maxWaitingFrames, rehearsedFrames },
-    next,
-  );
+  const stage = new FilterStage({ layout, filter, pitch: pitch.source, recordedNoise, rehearsedFrames }, next);
   return { stage, latency: pitch.latency + rehearsedFrames * layout.hop, recordedNoise };
 }

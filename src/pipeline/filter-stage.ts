@@ -1,6 +1,5 @@
-import { FrameHistory } from '../dsp/frame-history.js';
 import type { Stage } from '../dsp/stage.js';
-import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.js';
+import { allocateSpectra, coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.js';
 import type { PostFilter } from '../enhance/post-filter.js';
 import { vectors } from '../kernels/vectors.js';
 import type { Feed } from './feed.js';
@@ -12,33 +11,29 @@ export interface FilterStageOptions {
   pitch: PitchSource;
   /** What the microphones recorded, if the frames are a beam's. */
   recordedNoise?: Feed;
-  /** The most frames that can wait for their pitch. */
-  maxWaitingFrames: number;
   /** The filter hears this many frames once before it starts, so that it knows the noise from the first frame on. */
   rehearsedFrames: number;
 }
 
 /** Applies a post-filter's gains to the frames of a `covering` STFT, each as soon as its pitch is known. */
 export class FilterStage implements Stage<Spectra> {
-  private readonly waiting: FrameHistory;
-  private readonly power: Float32Array;
-  private readonly output: Spectra;
+  private readonly waiting: Spectra[] = [];
+  private readonly spares: Spectra[] = [];
   private emitted = 0;
 
   constructor(
     private readonly options: FilterStageOptions,
     private readonly next: Stage<Spectra>,
-  ) {
-    const { layout, maxWaitingFrames, rehearsedFrames } = options;
-    this.waiting = new FrameHistory(2 * layout.width, maxWaitingFrames + rehearsedFrames + 1);
-    this.power = new Float32Array(layout.binCount);
-    this.output = allocateSpectra(layout, 1);
-  }
+  ) {}
 
   push(spectrum: Spectra): void {
-    const { rehearsedFrames } = this.options;
-    this.waiting.add().set(spectrum);
-    if (this.waiting.count > rehearsedFrames && this.hasPitch(rehearsedFrames)) this.emit();
+    const { layout, pitch, rehearsedFrames } = this.options;
+    const copy = this.spares.pop() ?? allocateSpectra(layout, 1);
+    copy.set(spectrum);
+    this.waiting.push(copy);
+    const hasStarted = this.emitted > 0;
+    if (hasStarted || (this.waiting.length > rehearsedFrames && pitch.has(coveringCentre(layout, rehearsedFrames))))
+      this.emit();
   }
 
   flush(): void {
@@ -47,41 +42,41 @@ export class FilterStage implements Stage<Spectra> {
   }
 
   reset(): void {
-    this.waiting.reset();
+    this.waiting.length = 0;
     this.options.filter.reset();
     this.emitted = 0;
     this.next.reset();
   }
 
   private emit(): void {
-    const { layout, filter, pitch, recordedNoise, rehearsedFrames } = this.options;
-    if (this.emitted === 0) {
-      // Backwards, so that the filter ends up where it is to start.
-      for (let frame = Math.min(rehearsedFrames, this.waiting.count) - 1; frame >= 0; frame--) {
-        filter.learn(this.powerOf(frame), pitch.at(this.centreOf(frame)));
-      }
+    const { layout, pitch } = this.options;
+    if (this.emitted === 0) this.rehearse();
+    while (this.waiting.length > 0) {
+      const seconds = coveringCentre(layout, this.emitted);
+      if (!pitch.has(seconds)) return;
+      const spectrum = this.waiting[0];
+      this.filter(spectrum, seconds);
+      this.waiting.shift();
+      this.spares.push(spectrum);
+      this.emitted++;
+      this.next.push(spectrum);
     }
-    for (; this.emitted < this.waiting.count && this.hasPitch(this.emitted); this.emitted++) {
-      const noise = recordedNoise?.at(this.centreOf(Math.max(this.emitted, rehearsedFrames)));
-      const gains = filter.gains(this.powerOf(this.emitted), pitch.at(this.centreOf(this.emitted)), noise);
+  }
+
+  /** Backwards, so that the filter ends up where it is to start. */
+  private rehearse(): void {
+    const { layout, filter, pitch, rehearsedFrames } = this.options;
+    for (let frame = Math.min(rehearsedFrames, this.waiting.length) - 1; frame >= 0; frame--) {
       const v = vectors();
-      v.store(this.output, v.scaleBins(v.load(this.waiting.at(this.emitted)), v.load(gains), layout.width));
-      this.next.push(this.output);
+      filter.learn(v, v.power(v.load(this.waiting[frame]), layout.fftSize), pitch.at(coveringCentre(layout, frame)));
     }
   }
 
-  private powerOf(frame: number): Float32Array {
+  private filter(spectrum: Spectra, seconds: number): void {
+    const { layout, filter, pitch, recordedNoise, rehearsedFrames } = this.options;
+    const noise = recordedNoise?.at(Math.max(seconds, coveringCentre(layout, rehearsedFrames))) ?? 0;
     const v = vectors();
-    v.store(this.power, v.power(v.load(this.waiting.at(frame)), this.options.layout.fftSize));
-    return this.power;
-  }
-
-  private hasPitch(frame: number): boolean {
-    return this.options.pitch.has(this.centreOf(frame));
-  }
-
-  private centreOf(frame: number): number {
-    const { hop, window, sampleRate } = this.options.layout;
-    return ((frame + 1) * hop - window.length / 2) / sampleRate;
+    const gains = filter.apply(v, v.power(v.load(spectrum), layout.fftSize), pitch.at(seconds), noise);
+    if (gains) v.store(spectrum, v.scaleBins(v.load(spectrum), gains, layout.width));
   }
 }

@@ -1,18 +1,12 @@
 import type { Block } from '../dsp/audio.js';
 import { checkChoice } from '../dsp/choices.js';
 import { adapt, fork, type Stage } from '../dsp/stage.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { KEY_HOP_SECONDS } from '../pitch/robust/grid.js';
+import { coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.js';
+import { robustFrameSeconds } from '../pitch/robust/grid.js';
+import { RoughTracker } from '../pitch/robust/rough-tracker.js';
 import type { PitchContour, PitchFrame } from '../pitch/track.js';
 import { Feed } from './feed.js';
-import {
-  type EstimatorOptions,
-  PITCH_METHODS,
-  type PitchChain,
-  pitchChain,
-  SPARSE_HOP_SECONDS,
-  sparseChain,
-} from './pitch-chain.js';
+import { type EstimatorOptions, PITCH_METHODS, type PitchChain, pitchChain, pitchRange } from './pitch-chain.js';
 import { drivingPitch, givenPitch, OWN_PITCH, type PitchSource } from './pitch-source.js';
 import { hasFrontEnd, type Setup } from './setup.js';
 
@@ -27,6 +21,8 @@ export interface PitchBranch {
   source: PitchSource;
   onChannels?: Stage<Block>;
   onBeam?: Stage<Block>;
+  /** Gets the post-filter's own frames. */
+  onSpectra?: Stage<Spectra>;
   /** Samples for which the audio waits for its pitch. */
   latency: number;
 }
@@ -35,11 +31,12 @@ export interface PitchBranch {
 export function pitchBranch(
   setup: Setup,
   { pitch, method = 'robust', fmin, fmax }: DrivingOptions,
-  { sampleRate, window, hop }: StftLayout,
+  layout: StftLayout,
   frames: Stage<PitchFrame>,
 ): PitchBranch {
   checkChoice('method', PITCH_METHODS, method);
   if (pitch) return { source: pitch === 'own' ? OWN_PITCH : givenPitch(pitch), latency: 0 };
+  const { sampleRate, window, hop } = layout;
   // The robust tracker listens to the finished beam, which saves it a front end of its own.
   const isOnBeam = method === 'robust' && hasFrontEnd(setup);
   const heard: Setup = isOnBeam ? { ...setup, channelCount: 1, dereverberation: 'off' } : setup;
@@ -54,8 +51,13 @@ export function pitchBranch(
     return { source, ...listen(tracker), latency: 0 };
   }
   const decided = fork(frames, adapt(source, drivingPitch));
-  const isSparse = method === 'robust' && hop / sampleRate > KEY_HOP_SECONDS;
-  if (isSparse) source.hopSeconds = SPARSE_HOP_SECONDS;
-  const tracker = (isSparse ? sparseChain : pitchChain)(heard, { method, fmin, fmax }, decided);
+  const range = pitchRange({ fmin, fmax });
+  if (method === 'robust' && window.length / sampleRate >= robustFrameSeconds(range)) {
+    const onSpectra = new RoughTracker(layout, range, decided);
+    source.hopSeconds = layout.hopSeconds;
+    source.lagSeconds = coveringCentre(layout, 0);
+    return { source, onSpectra, latency: onSpectra.latencyFrames * hop };
+  }
+  const tracker = pitchChain(heard, { method, ...range }, decided);
   return { source, ...listen(tracker), latency: tracker.latency + Math.ceil(source.hopSeconds * sampleRate) };
 }

@@ -42,9 +42,6 @@ export interface PitchChain {
   latency: number;
 }
 
-/** Pitch frames this far apart are enough for a filter that has long frames itself. */
-export const SPARSE_HOP_SECONDS = 0.048;
-
 const PITCH_LIMITS = { fmin: 30, fmax: 2000 };
 const ROBUST_RESAMPLER_REACH = 6;
 const DEREVERBERATION_TOP_HZ = 2000;
@@ -86,15 +83,6 @@ export function pitchChain(
   return framed(setup, layout, settings.resamplerReach, stage, 0);
 }
 
-/** The default method offline, with frames `SPARSE_HOP_SECONDS` apart. */
-export function sparseChain(setup: Setup, options: EstimatorOptions, next: Stage<PitchFrame>): PitchChain {
-  return robustChain(
-    setup,
-    { ...pitchRange(options), live: false, runnersUp: false, sparseHopSeconds: SPARSE_HOP_SECONDS },
-    next,
-  );
-}
-
 function robustChain(
   setup: Setup,
   options: RobustTrackerOptions,
@@ -110,7 +98,7 @@ function robustChain(
     : tracker;
   // Dereverberation needs frames that lie closer than the tracker's.
   const step = hasFrontEnd(setup) ? 2 : 1;
-  const layout = robustLayout(options, (options.sparseHopSeconds ?? KEY_HOP_SECONDS) / step);
+  const layout = robustLayout(options, KEY_HOP_SECONDS / step);
   const beam = frontEnd({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ, beamStep: step }, tracked);
   const chain = framed(setup, layout, ROBUST_RESAMPLER_REACH, beam.stage, beam.latency + step * tracker.latencyFrames);
   return { ...chain, provisionalHopSeconds: step * layout.hopSeconds };

@@ -11,7 +11,7 @@ export interface PitchSource {
 
 export const OWN_PITCH: PitchSource = { has: () => true, at: () => undefined };
 
-const MIN_CONFIDENCE = 0.3;
+const MIN_CONFIDENCE = 0.2;
 
 /** A doubtful pitch still does the post-filter more good than harm. */
 export function drivingPitch({ f0, confidence, guess }: PitchFrame): number {

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { syntheticVoice } from '../../sim/voice/voice.js';
 import { Random } from '../../src/dsp/random.js';
 import { Stft } from '../../src/dsp/stft.js';
+import { CepstralPresence } from '../../src/enhance/cepstral-presence.js';
 import { PostFilter } from '../../src/enhance/post-filter.js';
 import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
 import { ReplacedNoise } from '../../src/enhance/replacement.js';
@@ -128,6 +129,26 @@ describe('the post-filter', () => {
     });
     expect(filter.gains(flat(8))[7]).toBe(0.375);
     expect(seen).toEqual([[2, 4, 3, 0.5, 0.75, 0.375]]);
+  });
+
+  it("gives the same gains when a user's stages and observer call the library in mid-frame", () => {
+    const { settings } = enhancerPreset('decision-directed');
+    const busy = () => periodograms(narrow.noise.subarray(0, 600), layout);
+    const wrapped = (stage) => ({ estimate: (frame) => busy() && stage.estimate(frame) });
+    const own = { priorSnr: wrapped(settings.priorSnr(layout)), presence: wrapped(new CepstralPresence(layout)) };
+    const samples = narrow.noisy.subarray(0, 16000);
+    expect(gainsOf(samples, layout, { ...settings, ...own, observe: busy })).toEqual(
+      gainsOf(samples, layout, { ...settings, presence: 'tcs' }),
+    );
+  });
+
+  it('asks a stage that extends a built-in one for its own estimate', () => {
+    class Sure extends CepstralPresence {
+      estimate() {
+        return flat(1);
+      }
+    }
+    expect(new PostFilter(layout, { presence: new Sure(layout), gainRule: 'none' }).gains(flat(1))).toEqual(flat(1));
   });
 
   it('shows the cepstra', () => {

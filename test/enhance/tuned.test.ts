@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { simulate, syntheticVoice } from '../../sim/index.js';
 import { stftLayout } from '../../src/dsp/stft.js';
 import { Bands } from '../../src/enhance/tuned/bands.js';
-import { enhance, estoi } from '../../src/index.js';
+import { enhance, estoi, resample } from '../../src/index.js';
 import { vectors } from '../../src/kernels/vectors.js';
 import { add, audioOf, between, levelDb, noise, RATE, rms, snrDb } from '../support/signals.js';
 
@@ -12,22 +12,35 @@ it('pools a flat spectrum into equal bands and spreads them flat again, at any r
     const layout = stftLayout({ sampleRate, frameSeconds, hopSeconds: 0.016, window: 'hann' });
     const bands = new Bands(layout);
     const v = vectors();
-    const flat = bands.spread(v, bands.pool(v, v.fill(layout.binCount, 3)));
+    const flat = bands.spread(v, bands.pool(v, v.fill(layout.binCount, 3)), 0, layout.binCount);
     expect(v.length(flat)).toBe(layout.binCount);
     expect(v.maximum(v.abs(v.affine(flat, 1, -3)))).toBeLessThan(1e-3);
   };
   fc.assert(fc.property(fc.integer({ min: 8000, max: 192_000 }), fc.constantFrom(0.032, 0.064), check), { seed: 1 });
 });
 
-describe.each([false, true])('the learned gain, live: %s', (live) => {
+describe.each([false, true])('the learned SNR, live: %s', (live) => {
   const enhanced = (samples, postFilter = {}) => enhance(audioOf([samples]), { live, postFilter }).channels[0];
 
-  it.each([1, 2])('beats the plain Wiener gain on voice %i, which it was not trained on', (seed) => {
+  it.each([1, 2])('beats plain cepstral smoothing on voice %i, which it was not trained on', (seed) => {
     const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 6, seed });
     const noisy = add(samples, noise(samples.length, rms(samples), seed));
-    const [learned, plain] = [enhanced(noisy), enhanced(noisy, { gainRule: 'wiener' })];
+    const [learned, plain] = [enhanced(noisy), enhanced(noisy, { priorSnr: 'tcs' })];
     expect(snrDb(samples, learned)).toBeGreaterThan(snrDb(samples, plain) + 0.5);
     expect(estoi(samples, learned, RATE)).toBeGreaterThan(estoi(samples, plain, RATE));
+  });
+
+  it.each([8000, 11_025, 22_050, 44_100, 96_000])('does about as well at %i Hz', (sampleRate) => {
+    const gainDb = (rate) => {
+      const { samples } = syntheticVoice({ sampleRate: rate, seconds: 4 });
+      // The same noise in each hertz, and none counted above 4 kHz.
+      const noisy = add(samples, noise(samples.length, rms(samples) * Math.sqrt(rate / RATE)));
+      const [result] = enhance(audioOf([noisy], rate), { live }).channels;
+      const [speech, before, after] = resample(audioOf([samples, noisy, result], rate), 8000).channels;
+      return snrDb(speech, after) - snrDb(speech, before);
+    };
+    // At 8 kHz there are no high bands to tell of speech.
+    expect(gainDb(sampleRate)).toBeGreaterThan(gainDb(RATE) - (sampleRate > 8000 ? 1 : 2));
   });
 
   it('loses little without a track, and does not take that for a track without voice', () => {

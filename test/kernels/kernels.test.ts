@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import Fft from 'fft.js';
 import { expect, it } from 'vitest';
 import { Random } from '../../src/dsp/random.js';
@@ -14,7 +15,7 @@ function expectClose(actual, wanted, tolerance) {
   );
 }
 
-it.each([32, 64, 128, 512, 2048, 2 ** 18])('transforms %i points as fft.js does, and back', (size) => {
+it.each([32, 64, 128, 256, 512, 1024, 2048, 2 ** 18])('transforms %i points as fft.js does, and back', (size) => {
   const samples = random.noise(size);
   const reference = [];
   new Fft(size).realTransform(reference, samples);
@@ -79,14 +80,41 @@ it('saturates rather than wraps 16-bit samples', () => {
   expect(read(v, v.fromInt16(v.loadBytes(bytes), 0, 1, 5))).toEqual([-1, -0.5, 0, 0.25, 32767 / 32768]);
 });
 
-it('keeps a running sum of any length', () => {
-  for (const length of [1, 4, 7, 257]) {
-    const x = new Random(length).noise(length);
-    const wanted = [0];
-    for (const value of x) wanted.push(wanted.at(-1) + value);
+const risingWholeNumbers = fc.uniqueArray(fc.nat(60), { minLength: 2 }).map((values) => values.sort((a, b) => a - b));
+
+it('sums between any edges, and a huge neighbour does not leak in', () => {
+  const check = (edges) => {
+    const x = random.noise(60).fill(1e30, edges.at(-1));
+    const wanted = edges.slice(1).map((end, span) => x.subarray(edges[span], end).reduce((a, b) => a + b));
     const v = vectors();
-    expectClose(read(v, v.runningSum(v.load(x))), wanted, 1e-4);
-  }
+    expectClose(read(v, v.sumsBetween(v.load(x), of(v, ...edges))), wanted, 1e-4);
+  };
+  fc.assert(fc.property(risingWholeNumbers, check), { seed: 1 });
+});
+
+it('draws straight lines through any knots, and goes on past the outer ones', () => {
+  const check = (doubled, count) => {
+    const knots = doubled.map((knot) => knot / 2);
+    const values = random.noise(knots.length);
+    const wanted = Array.from({ length: count }, (_, index) => {
+      const line = Math.max(
+        0,
+        knots.slice(0, -1).findLastIndex((knot) => knot <= index),
+      );
+      return (
+        values[line] + ((values[line + 1] - values[line]) * (index - knots[line])) / (knots[line + 1] - knots[line])
+      );
+    });
+    const v = vectors();
+    expectClose(read(v, v.polyline(of(v, ...knots), of(v, 7, 7, ...values), 2, count)), wanted, 1e-3);
+  };
+  fc.assert(fc.property(risingWholeNumbers, fc.integer({ min: 1, max: 40 }), check), { seed: 1 });
+});
+
+it('multiplies and adds, and takes exponentials within limits', () => {
+  const v = vectors();
+  expect(read(v, v.multiplyAdd(of(v, 1, 2, 3, 4, 5), v.fill(9, 2), v.fill(9, 1)))).toEqual([3, 5, 7, 9, 11]);
+  expectClose(read(v, v.expWithin(of(v, -9, 0, 9), -1, 2)), [-1, 0, 2].map(Math.exp), 1e-4);
 });
 
 it('applies a layer of one unit without a floor', () => {

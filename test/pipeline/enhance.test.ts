@@ -100,7 +100,7 @@ describe('Enhancer', () => {
     enhancer.push(noisy.mixture.channels, () => {}, track.add);
     enhancer.flush(() => {}, track.add);
     const { time } = track.build();
-    const hopSeconds = live ? 0.01 : 0.048;
+    const hopSeconds = live ? 0.01 : 0.032;
     expect(time).toHaveLength(Math.ceil(clean.length / RATE / hopSeconds));
     expect(time[25]).toBeCloseTo(25 * hopSeconds, 9);
     const truth = Array.from(time, (seconds) => noisy.pitch.f0[Math.round(100 * seconds)] ?? 0);

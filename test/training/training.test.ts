@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { applyToOne, Network } from '../../src/dsp/network.js';
 import { Random } from '../../src/dsp/random.js';
 import { meanOf } from '../../src/dsp/sums.js';
-import { LearnedGain } from '../../src/enhance/tuned/learned-gain.js';
+import { LearnedSnr } from '../../src/enhance/tuned/learned-snr.js';
 import { enhance } from '../../src/index.js';
 import { vectors } from '../../src/kernels/vectors.js';
 import { fitGainNetwork } from '../../training/gain/fit-gain.js';
@@ -47,8 +47,12 @@ it('finds most pitches of new takes after a short training, and trains alike eac
 
 it('brings new mixtures nearer their speech after a short training of the gain', { timeout: 60_000 }, () => {
   const mixtures = makeMixtures(1, 30);
-  const layers = fitGainNetwork(mixtures.slice(6), { uses: ['offline'], hiddenUnits: [20, 12], caution: 0.3 }, 300);
-  const postFilter = { gainRule: (layout) => new LearnedGain(layout, layers) };
+  const layers = fitGainNetwork(
+    mixtures.slice(6),
+    { uses: ['offline'], hiddenUnits: [18, 8], caution: 0.3, seed: 1 },
+    300,
+  );
+  const postFilter = { priorSnr: (layout) => new LearnedSnr(layout, layers) };
   const gainsDb = mixtures.slice(0, 6).map(({ speech, noisy }) => {
     const [enhanced] = enhance(audioOf([noisy]), { postFilter }).channels;
     return snrDb(speech, enhanced) - snrDb(speech, noisy);

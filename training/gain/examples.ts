@@ -1,18 +1,19 @@
 import type { Random } from '../../src/dsp/random.js';
-import { adapt, sink } from '../../src/dsp/stage.js';
-import { type StftLayout, stftLayout } from '../../src/dsp/stft.js';
+import { sink } from '../../src/dsp/stage.js';
+import { type Spectra, type StftLayout, stftLayout } from '../../src/dsp/stft.js';
 import { sumOf } from '../../src/dsp/sums.js';
-import type { PostFilterFrame } from '../../src/enhance/estimator.js';
 import { PostFilter } from '../../src/enhance/post-filter.js';
 import { BandCues } from '../../src/enhance/tuned/band-cues.js';
 import { Bands } from '../../src/enhance/tuned/bands.js';
-import { type BinCues, BinReader } from '../../src/enhance/tuned/bin-cues.js';
+import { BinReader } from '../../src/enhance/tuned/bin-cues.js';
 import { type TunedUse, tunedEnhancer } from '../../src/enhance/tuned/index.js';
-import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
+import { VectorEstimator, type VectorFrame } from '../../src/enhance/vector-estimator.js';
+import type { Vector, Vectors } from '../../src/kernels/vectors.js';
 import { Feed } from '../../src/pipeline/feed.js';
 import { FilterStage } from '../../src/pipeline/filter-stage.js';
-import { pitchChain, sparseChain } from '../../src/pipeline/pitch-chain.js';
-import { drivingPitch, OWN_PITCH } from '../../src/pipeline/pitch-source.js';
+import { pitchBranch } from '../../src/pipeline/pitch-branch.js';
+import { pitchChain } from '../../src/pipeline/pitch-chain.js';
+import { OWN_PITCH, type PitchSource } from '../../src/pipeline/pitch-source.js';
 import { setUp } from '../../src/pipeline/setup.js';
 import { copyOf, spectraOf } from '../frames.js';
 import { chance, RATE } from '../sounds/draws.js';
@@ -23,7 +24,7 @@ export const COMPRESSION = 0.3;
 /** The share of the noise that the target keeps, since silence between words is not the aim. */
 const KEPT_NOISE = 0.03;
 /** How much a bin whose phase the noise has turned is marked down. */
-const PHASE_WEIGHT = 0.3;
+const PHASE_WEIGHT = 0.35;
 /** Neighbouring frames are much alike, so about one in this time is kept. */
 const SPACING_SECONDS = 0.05;
 /** The share of mixtures that are filtered without a track, as a user may ask. */
@@ -32,67 +33,60 @@ const TRACKLESS_SHARE = 0.15;
 const PITCH_LAG_SECONDS = { offline: 0, live: 0.023, spatial: 0.047 };
 
 /** One frame as the gain sees it, with the loudness in each bin that it has and that it should have. */
-export interface Example extends Record<keyof BinCues, Float32Array> {
-  inputs: Float32Array;
-  noisy: Float32Array;
-  target: Float32Array;
-}
+export type Example = Record<'inputs' | 'snr' | 'smoothedSnr' | 'comb' | 'noisy' | 'target', Float32Array>;
 
 export function layoutFor(use: TunedUse): StftLayout {
   return stftLayout({ sampleRate: RATE, ...tunedEnhancer(use).stft });
 }
 
-/** Runs the default post-filter over a mixture, without its gain rule, and notes what that would have been shown. */
+/** Runs the default post-filter over a mixture, and notes what its a priori SNR would have been learnt from. */
 export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Random): Example[] {
   const layout = layoutFor(use);
   // Without the last frames, which reach past the end.
   const frameCount = Math.floor(noisy.length / layout.hop);
   const [clean, heard] = [speech, noisy].map((samples) => spectraOf(samples, layout, 'covering').slice(0, frameCount));
+  const bands = new Bands(layout);
   const reader = new BinReader(layout);
-  const cues = new BandCues(layout, new Bands(layout));
+  const cues = new BandCues(layout, bands);
   const examples: Example[] = [];
-  let index = 0;
+  const rehearsedFrames = use === 'offline' ? heard.length >> 1 : 0;
+  let index = -rehearsedFrames;
 
-  function observe(frame: PostFilterFrame): void {
-    const v = vectors();
-    const bins = reader.read(v, frame);
-    const inputs = cues.describe(v, frame, bins);
-    if (chance(random, layout.hopSeconds / SPACING_SECONDS)) {
-      const all = {
-        inputs,
-        ...bins,
-        comb: bins.comb ?? v.fill(layout.binCount, 0),
-        ...loudnesses(v, layout, v.load(clean[index]), v.load(heard[index])),
-      };
-      examples.push(
-        Object.fromEntries(Object.entries(all).map(([name, x]) => [name, copyOf(v, x)])) as unknown as Example,
-      );
+  class Witness extends VectorEstimator {
+    apply(v: Vectors, frame: VectorFrame): Vector {
+      const { snr, smoothedSnr, comb, f0 } = reader.read(v, frame);
+      const inputs = v.concat(cues.describe(v, frame, f0), v.load(cues.heights));
+      if (index >= 0 && chance(random, layout.hopSeconds / SPACING_SECONDS)) {
+        const { noisy, target } = loudnesses(v, layout, v.load(clean[index]), v.load(heard[index]));
+        const all = { inputs, snr, smoothedSnr, comb: comb ?? v.fill(v.length(snr), 0), noisy, target };
+        examples.push(Object.fromEntries(Object.entries(all).map(([name, x]) => [name, copyOf(v, x)])) as Example);
+      }
+      index++;
+      return frame.posteriorSnr;
     }
-    index++;
   }
 
-  const filter = new PostFilter(layout, { ...tunedEnhancer(use).settings, gainRule: 'none', observe });
-  const rehearsedFrames = use === 'offline' ? heard.length >> 1 : 0;
-  const pitch = chance(random, TRACKLESS_SHARE) ? OWN_PITCH : pitchOf(noisy, use);
+  const filter = new PostFilter(layout, { ...tunedEnhancer(use).settings, priorSnr: new Witness(layout) });
+  const pitch = chance(random, TRACKLESS_SHARE) ? OWN_PITCH : pitchOf(noisy, heard, use);
   const stage = new FilterStage(
-    { layout, filter, pitch, maxWaitingFrames: 0, rehearsedFrames },
+    { layout, filter, pitch, rehearsedFrames },
     sink(() => {}),
   );
   for (const spectrum of heard) stage.push(spectrum);
   return examples;
 }
 
-function pitchOf(samples: Float32Array, use: TunedUse): Feed {
-  const feed = new Feed();
+function pitchOf(samples: Float32Array, spectra: Spectra[], use: TunedUse): PitchSource {
+  const unheard = sink(() => {});
   const setup = setUp({ sampleRate: RATE, channelCount: 1, live: use !== 'offline' });
-  const { stage, provisionalHopSeconds } = setup.live
-    ? pitchChain(
-        setup,
-        {},
-        sink(() => {}),
-        feed,
-      )
-    : sparseChain(setup, {}, adapt(feed, drivingPitch));
+  const { source, onSpectra } = pitchBranch(setup, {}, layoutFor(use), unheard);
+  if (onSpectra) {
+    for (const spectrum of spectra) onSpectra.push(spectrum);
+    onSpectra.flush();
+    return source;
+  }
+  const feed = new Feed();
+  const { stage, provisionalHopSeconds } = pitchChain(setup, {}, unheard, feed);
   feed.hopSeconds = provisionalHopSeconds;
   feed.lagSeconds = PITCH_LAG_SECONDS[use];
   stage.push([samples]);

@@ -3,7 +3,7 @@ import { Random } from '../../src/dsp/random.js';
 import { BandCues } from '../../src/enhance/tuned/band-cues.js';
 import { Bands } from '../../src/enhance/tuned/bands.js';
 import type { TunedUse } from '../../src/enhance/tuned/index.js';
-import { COEFFICIENT_COUNT, gainsFrom } from '../../src/enhance/tuned/learned-gain.js';
+import { COEFFICIENT_COUNT, logSnrFrom, MAX_LOG_SNR } from '../../src/enhance/tuned/learned-snr.js';
 import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
 import { Learner } from '../learner.js';
 import { pick } from '../sounds/draws.js';
@@ -11,21 +11,23 @@ import { COMPRESSION, type Example, examplesOf, layoutFor } from './examples.js'
 import type { Mixture } from './mixtures.js';
 
 const BATCH = 32;
-const PEAK_RATE = 0.005;
+const PEAK_RATE = 0.008;
 
 /** What a network is for, and how it is fitted. */
 export interface Recipe {
   /** Of equal frame length. */
   uses: readonly TunedUse[];
+  /** The first is a multiple of 3, for `CoarseNetwork`. */
   hiddenUnits: readonly number[];
   /** How much more it counts that speech is taken off than that noise is left. */
   caution: number;
+  seed: number;
 }
 
 /** Fits one gain network by the squared error of each bin's loudness. */
 export function fitGainNetwork(mixtures: readonly Mixture[], recipe: Recipe, batchCount: number): Weights {
-  const { uses, hiddenUnits, caution } = recipe;
-  const random = new Random(1);
+  const { uses, hiddenUnits, caution, seed } = recipe;
+  const random = new Random(seed);
   const examples = mixtures.flatMap((mixture) => examplesOf(mixture, pick(random, uses), random));
   const layout = layoutFor(uses[0]);
   const bands = new Bands(layout);
@@ -33,12 +35,16 @@ export function fitGainNetwork(mixtures: readonly Mixture[], recipe: Recipe, bat
 
   function slopeOfLoss(v: Vectors, coefficients: Vector, example: Example): Vector {
     const [snr, smoothedSnr, comb] = [example.snr, example.smoothedSnr, example.comb].map(v.load);
-    const gains = gainsFrom(v, bands, coefficients, { snr, smoothedSnr, comb });
+    // The Wiener gain, from the logarithm of its SNR.
+    const gains = v.logistic(logSnrFrom(v, bands, coefficients, { snr, smoothedSnr, comb }), MAX_LOG_SNR);
     const loudness = v.mul(v.load(example.noisy), v.exp(v.affine(v.log(gains), COMPRESSION, 0)));
     const error = v.sub(loudness, v.load(example.target));
     const weighted = v.mix(error, 1, v.clamp(error, Number.NEGATIVE_INFINITY, 0), caution);
     const byLogSnr = v.mul(v.mul(weighted, loudness), v.affine(gains, -1, 1));
-    const rows = [snr, smoothedSnr, comb].reduce((before, cue) => v.concat(before, v.mul(byLogSnr, cue)), byLogSnr);
+    const rows = [snr, smoothedSnr, comb].reduce(
+      (before, cue) => v.concat(before, v.mul(byLogSnr, v.slice(cue, 0, layout.binCount))),
+      byLogSnr,
+    );
     return v.matrixProduct(rows, v.load(shares), layout.binCount);
   }
 
@@ -64,7 +70,7 @@ function sharesOf(bands: Bands, binCount: number): Float32Array {
   const shares = new Float32Array(binCount * bands.count);
   for (let band = 0; band < bands.count; band++) {
     const v = vectors();
-    const spread = bands.spread(v, v.slice(v.fill(1, 1), -band, bands.count));
+    const spread = bands.spread(v, v.slice(v.fill(1, 1), -band, bands.count), 0, binCount);
     for (let bin = 0; bin < binCount; bin++) shares[bin * bands.count + band] = v.at(spread, bin);
   }
   return shares;

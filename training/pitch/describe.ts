@@ -28,9 +28,10 @@ export function describe(
   const features = new Features(layout, grid);
   for (let heard = 0, key = -backgroundLead(layout, take.live); key < keyFrames.length; heard++, key++) {
     const v = vectors();
-    if (heard < keyFrames.length) features.hear(v, v.load(keyFrames[heard]));
+    const powerOf = (frame: number) => v.power(v.load(keyFrames[frame]), layout.fftSize);
+    if (heard < keyFrames.length) features.background.update(v, powerOf(heard));
     if (key < 0) continue;
-    features.describe(v, v.load(keyFrames[key]));
+    features.describe(v, powerOf(key));
     const mayBeHum =
       take.hasHum && take.f0[2 * key] === 0 && Math.max(...features.bands.levels.subarray(0, 3)) > PLAIN_LEVEL;
     visit(v, features, mayBeHum ? 'outside' : labelOf(take.f0[2 * key]), labelOf(take.f0[2 * key - 1]));

@@ -3,8 +3,8 @@ import { highPassWeights } from '../../dsp/high-pass.js';
 import { smoothingFactor } from '../../dsp/stage.js';
 import type { StftLayout } from '../../dsp/stft.js';
 import { sumOf } from '../../dsp/sums.js';
-import { Kept, TINY, vectors } from '../../kernels/vectors.js';
-import type { Estimator, PostFilterFrame } from '../estimator.js';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
+import { VectorEstimator, type VectorFrame } from '../vector-estimator.js';
 
 /** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
 const QUIET_DB = 42;
@@ -20,28 +20,27 @@ export function audibility(layout: StftLayout): Kept {
 }
 
 /** Eases the filter off as the noise becomes inaudible beside the speech, so that a clean recording is left alone. */
-export class AudibleFloor implements Estimator {
-  private readonly gains: Float32Array;
+export class AudibleFloor extends VectorEstimator {
   private readonly audibility: Kept;
   private readonly kept: number;
   private peak = 0;
 
   constructor(layout: StftLayout) {
-    this.gains = new Float32Array(layout.binCount);
+    super(layout);
     this.audibility = audibility(layout);
     this.kept = smoothingFactor(PEAK_SECONDS, layout.hopSeconds);
   }
 
-  estimate(frame: PostFilterFrame): Float32Array {
-    const v = vectors();
-    const gains = v.load(frame.gains);
+  apply(v: Vectors, { power, noise, gains, recordedNoise }: VectorFrame): Vector {
     const audibility = v.recall(this.audibility);
-    this.peak = Math.max(this.kept * this.peak, v.dot(v.mul(gains, gains), v.mul(v.load(frame.power), audibility)));
-    const noise = Math.max(v.dot(v.load(frame.noise), audibility), frame.recordedNoise);
-    const marginDb = powerToDb(this.peak / (noise + TINY));
+    this.peak *= this.kept;
+    // Few frames are loud enough for the speech in them to be a new peak.
+    if (v.dot(power, audibility) > this.peak) {
+      this.peak = Math.max(this.peak, v.dot(v.mul(gains, gains), v.mul(power, audibility)));
+    }
+    const marginDb = powerToDb(this.peak / (Math.max(v.dot(noise, audibility), recordedNoise) + TINY));
     const floor = dbToAmplitude(SLOPE * Math.min(0, marginDb - QUIET_DB));
-    v.store(this.gains, v.affine(gains, 1 - floor, floor));
-    return this.gains;
+    return v.affine(gains, 1 - floor, floor);
   }
 
   reset(): void {

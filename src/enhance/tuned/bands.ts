@@ -6,42 +6,35 @@ const BANDS_TO_8_KHZ = 32;
 const KNEE_HZ = 700;
 const BANDS_PER_NEPER = BANDS_TO_8_KHZ / Math.log1p(8000 / KNEE_HZ);
 
-const bandAt = (hz: number) => BANDS_PER_NEPER * Math.log1p(hz / KNEE_HZ);
-
-/** Bands as wide as the ear's, the same at every sample rate. */
+/** Bands as wide as the ear's, the same at every sample rate but for the rounding to whole bins. */
 export class Bands {
   /** Padded to the blocks in which a network works, with copies of the highest band. */
   readonly count: number;
+  readonly binCount: number;
   /** The bin in the middle of each band. */
   readonly centres: Kept;
-  /** Where each bin lies among the bands' centres. */
-  private readonly places: Kept;
-  private readonly starts: Kept;
-  private readonly ends: Kept;
+  private readonly edges: Kept;
   private readonly widths: Kept;
 
   constructor({ binCount, binHz, sampleRate }: StftLayout) {
-    const usedCount = Math.round(bandAt(sampleRate / 2));
-    const edge = (band: number) => Math.min(binCount, 0.5 + (KNEE_HZ * Math.expm1(band / BANDS_PER_NEPER)) / binHz);
+    const usedCount = Math.round(BANDS_PER_NEPER * Math.log1p(sampleRate / 2 / KNEE_HZ));
+    const edges = Array.from({ length: usedCount + 1 }, (_, band) =>
+      Math.min(binCount, 1 + Math.floor((KNEE_HZ * Math.expm1(band / BANDS_PER_NEPER)) / binHz)),
+    );
     this.count = 8 * Math.ceil(usedCount / 8);
-    const starts = Array.from({ length: this.count }, (_, band) => edge(Math.min(band, usedCount - 1)));
-    const ends = starts.map((_, band) => edge(Math.min(band + 1, usedCount)));
-    this.places = new Kept(Array.from({ length: binCount }, (_, bin) => bandAt(bin * binHz) - 0.5));
-    this.starts = new Kept(starts);
-    this.ends = new Kept(ends);
-    this.widths = new Kept(starts.map((start, band) => ends[band] - start));
-    this.centres = new Kept(starts.map((start, band) => (start + ends[band] - 1) / 2));
+    this.binCount = binCount;
+    this.edges = new Kept(edges);
+    this.widths = new Kept(edges.slice(1).map((end, band) => end - edges[band]));
+    this.centres = new Kept(edges.slice(1).map((end, band) => (edges[band] + end - 1) / 2));
   }
 
-  /** The mean of each band's bins. They must be of like size, as logarithms are. */
+  /** The mean of each used band's bins. */
   pool(v: Vectors, bins: Vector): Vector {
-    const sums = v.runningSum(bins);
-    const totals = v.sub(v.interpolate(sums, v.recall(this.ends)), v.interpolate(sums, v.recall(this.starts)));
-    return v.div(totals, v.recall(this.widths));
+    return v.div(v.sumsBetween(bins, v.recall(this.edges)), v.recall(this.widths));
   }
 
-  /** A value for each bin, on straight lines between the bands' centres. */
-  spread(v: Vectors, bands: Vector): Vector {
-    return v.interpolate(bands, v.recall(this.places));
+  /** A value for each of the first `binCount` bins, on straight lines between the bands' centres, from one row of bands. */
+  spread(v: Vectors, rows: Vector, row: number, binCount: number): Vector {
+    return v.polyline(v.recall(this.centres), rows, row * this.count, binCount);
   }
 }

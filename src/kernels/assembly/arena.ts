@@ -1,5 +1,6 @@
 // A vector is the address of its first float, with its length in the header before it. Every vector is padded to whole
-// lanes and followed by the next header, so a kernel may overrun its end by less than one lane.
+// lanes and followed by the next header, so a kernel may overrun its end by less than one lane. A loop with constants is a
+// do-while loop, since V8 would otherwise build them anew in every round.
 
 export const LANE: usize = 16;
 const HEADER: usize = 16;
@@ -37,4 +38,14 @@ export function length(vector: usize): i32 {
 
 export function setLength(vector: usize, count: i32): void {
   store<i32>(vector - 4, count);
+}
+
+/** The addresses of some elements of x, which are of 2^`shift` bytes. */
+export function addressesOf(x: usize, indices: usize, shift: i32): usize {
+  const addresses = allocate(length(indices));
+  for (let at: usize = 0; at < bytes(length(indices)); at += LANE) {
+    const offsets = i32x4.shl(i32x4.trunc_sat_f32x4_s(v128.load(indices + at)), shift);
+    v128.store(addresses + at, i32x4.add(offsets, i32x4.splat(<i32>x)));
+  }
+  return addresses;
 }

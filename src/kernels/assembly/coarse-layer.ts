@@ -1,6 +1,5 @@
 // A layer in 16-bit integers, whose products are summed two at a time. That takes two thirds as long as with floats.
-import { allocate, bytes, LANE, length } from './arena';
-import { addressesOf } from './layer';
+import { addressesOf, allocate, bytes, LANE, length } from './arena';
 
 function addProducts(total: v128, factors: v128, pairs: v128): v128 {
   return i32x4.add(total, i32x4.dot_i16x8_s(factors, pairs));

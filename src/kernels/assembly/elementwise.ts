@@ -20,7 +20,7 @@ enum Operation {
 
 const LN2: f32 = <f32>Math.LN2;
 
-function multiplyAdd(x: v128, y: v128, constant: f32): v128 {
+function hornerStep(x: v128, y: v128, constant: f32): v128 {
   return f32x4.add(f32x4.mul(x, y), f32x4.splat(constant));
 }
 
@@ -32,8 +32,8 @@ function logarithm(x: v128): v128 {
   const one = f32x4.splat(1);
   const ratio = f32x4.div(f32x4.sub(mantissa, one), f32x4.add(mantissa, one));
   const square = f32x4.mul(ratio, ratio);
-  let series = multiplyAdd(square, f32x4.splat(2.0 / 7), 2.0 / 5);
-  series = multiplyAdd(square, multiplyAdd(square, series, 2.0 / 3), 2);
+  let series = hornerStep(square, f32x4.splat(2.0 / 7), 2.0 / 5);
+  series = hornerStep(square, hornerStep(square, series, 2.0 / 3), 2);
   return f32x4.add(f32x4.mul(ratio, series), f32x4.mul(f32x4.convert_i32x4_s(exponent), f32x4.splat(LN2)));
 }
 
@@ -44,9 +44,9 @@ function exponential(x: v128, low: v128, high: v128): v128 {
   const rounder = f32x4.splat(12582912);
   const shifted = f32x4.add(f32x4.mul(limited, f32x4.splat(1 / LN2)), rounder);
   const rest = f32x4.sub(limited, f32x4.mul(f32x4.sub(shifted, rounder), f32x4.splat(LN2)));
-  let series = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
-  series = multiplyAdd(rest, multiplyAdd(rest, series, 1.0 / 6), 0.5);
-  series = multiplyAdd(rest, multiplyAdd(rest, series, 1), 1);
+  let series = hornerStep(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
+  series = hornerStep(rest, hornerStep(rest, series, 1.0 / 6), 0.5);
+  series = hornerStep(rest, hornerStep(rest, series, 1), 1);
   return i32x4.add(series, i32x4.shl(shifted, 23));
 }
 
@@ -85,9 +85,11 @@ function map(operation: Operation, x: usize, y: usize, first: f32 = 0, second: f
     v128.store(to, inline.always(apply(operation, v128.load(xs, 32), v128.load(ys, 32), firsts, seconds)), 32);
     v128.store(to, inline.always(apply(operation, v128.load(xs, 48), v128.load(ys, 48), firsts, seconds)), 48);
   }
-  for (; at < end; at += LANE) {
+  if (at >= end) return out;
+  do {
     v128.store(out + at, inline.always(apply(operation, v128.load(x + at), v128.load(y + at), firsts, seconds)));
-  }
+    at += LANE;
+  } while (at < end);
   return out;
 }
 
@@ -143,7 +145,11 @@ export function logAffine(x: usize, factor: f32, offset: f32): usize {
 }
 
 export function exp(x: usize): usize {
-  return inline.always(map(Operation.Exponential, x, x, -87, 87));
+  return expWithin(x, -87, 87);
+}
+
+export function expWithin(x: usize, low: f32, high: f32): usize {
+  return inline.always(map(Operation.Exponential, x, x, low, high));
 }
 
 export function logistic(x: usize, limit: f32): usize {
@@ -152,6 +158,14 @@ export function logistic(x: usize, limit: f32): usize {
 
 export function mix(x: usize, xWeight: f32, y: usize, yWeight: f32): usize {
   return inline.always(map(Operation.Mix, x, y, xWeight, yWeight));
+}
+
+export function multiplyAdd(x: usize, y: usize, z: usize): usize {
+  const out = allocate(length(x));
+  for (let at: usize = 0, end = bytes(length(x)); at < end; at += LANE) {
+    v128.store(out + at, f32x4.add(f32x4.mul(v128.load(x + at), v128.load(y + at)), v128.load(z + at)));
+  }
+  return out;
 }
 
 export function affine(x: usize, factor: f32, offset: f32): usize {

@@ -8,6 +8,7 @@ export {
   clamp,
   div,
   exp,
+  expWithin,
   fill,
   greater,
   log,
@@ -17,13 +18,15 @@ export {
   min,
   mix,
   mul,
+  multiplyAdd,
   sqrt,
   sub,
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
 export { convolve, dense, matrixProduct, opening, smooth } from './filters';
+export { interpolate, polyline } from './interpolation';
 export { layer } from './layer';
-export { columns, concat, extend, gatherRows, interpolate, place, slice } from './layout';
+export { columns, concat, extend, gatherRows, place, slice } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
 export { polyphase } from './polyphase';
-export { argmax, dot, maximum, runningSum, sum, sumRange } from './reductions';
+export { argmax, dot, maximum, sum, sumRange, sumsBetween } from './reductions';

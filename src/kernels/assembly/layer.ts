@@ -1,4 +1,4 @@
-import { allocate, bytes, LANE, length, setLength } from './arena';
+import { addressesOf, allocate, bytes, LANE, length, setLength } from './arena';
 
 function addProduct(total: v128, factor: v128, x: v128): v128 {
   return f32x4.add(total, f32x4.mul(factor, x));
@@ -7,16 +7,6 @@ function addProduct(total: v128, factor: v128, x: v128): v128 {
 function storeAbove(floor: v128, to: usize, front: v128, back: v128): void {
   v128.store(to, f32x4.pmax(front, floor));
   v128.store(to, f32x4.pmax(back, floor), 16);
-}
-
-/** Where each input's row begins, for elements of 2^`shift` bytes. */
-export function addressesOf(x: usize, starts: usize, shift: i32): usize {
-  const addresses = allocate(length(starts));
-  for (let at: usize = 0; at < bytes(length(starts)); at += LANE) {
-    const offsets = i32x4.shl(i32x4.trunc_sat_f32x4_s(v128.load(starts + at)), shift);
-    v128.store(addresses + at, i32x4.add(offsets, i32x4.splat(<i32>x)));
-  }
-  return addresses;
 }
 
 function loneUnit(sources: usize, weights: usize, count: i32, floor: f32): usize {

@@ -74,37 +74,3 @@ export function gatherRows(x: usize, rowLength: i32, indices: usize): usize {
   }
   return out;
 }
-
-/** Two neighbours from each of two addresses. */
-function loadPairs(addresses: usize): v128 {
-  return v128.load64_lane(load<usize>(addresses, 4), v128.load64_zero(load<usize>(addresses)), 1);
-}
-
-/** The addresses are worked out first and read back, which is quicker than taking them out of their lanes. */
-export function interpolate(x: usize, positions: usize): usize {
-  const out = allocate(length(positions));
-  const addresses = allocate(length(positions));
-  const end = bytes(length(positions));
-  const highest = f32x4.splat(<f32>(length(x) - 1));
-  const lastPair = f32x4.splat(<f32>(length(x) - 2));
-  // Added to a whole number, 2^23 leaves it in the low bits.
-  const shifter = f32x4.splat(8388608);
-  for (let at: usize = 0; at < end; at += LANE) {
-    // A position that is not a number becomes 0.
-    const position = f32x4.pmin(highest, f32x4.pmax(f32x4.splat(0), v128.load(positions + at)));
-    const index = f32x4.pmin(f32x4.floor(position), lastPair);
-    v128.store(
-      addresses + at,
-      i32x4.add(i32x4.splat(<i32>x), i32x4.shl(i32x4.sub(f32x4.add(index, shifter), shifter), 2)),
-    );
-    v128.store(out + at, f32x4.sub(position, index));
-  }
-  for (let at: usize = 0; at < end; at += LANE) {
-    const front = inline.always(loadPairs(addresses + at));
-    const back = inline.always(loadPairs(addresses + at + 8));
-    const below = f32x4.shuffle(front, back, 0, 2, 4, 6);
-    const rise = f32x4.sub(f32x4.shuffle(front, back, 1, 3, 5, 7), below);
-    v128.store(out + at, f32x4.add(below, f32x4.mul(rise, v128.load(out + at))));
-  }
-  return out;
-}

@@ -12,13 +12,17 @@ function decode(x: usize, first: i32, stride: i32, count: i32, sampleBytes: i32,
   const fullScale = f32x4.splat(1.0 / 2147483648);
   // The last lane reads up to three frames past the input, so there must be memory there.
   allocate(stride * sampleBytes);
-  for (let at: usize = 0, from = x + first * sampleBytes; at < bytes(count); at += LANE, from += 4 * step) {
+  let from = x + first * sampleBytes;
+  let at: usize = 0;
+  do {
     const raw = inline.always(gather(from, step));
     v128.store(
       out + at,
       isFloat ? raw : f32x4.mul(f32x4.convert_i32x4_s(i32x4.shl(raw, 32 - 8 * sampleBytes)), fullScale),
     );
-  }
+    from += 4 * step;
+    at += LANE;
+  } while (at < bytes(count));
   return out;
 }
 
@@ -47,10 +51,13 @@ function rounded(x: v128, scale: f32): v128 {
 
 export function toInt16(x: usize, scale: f32): usize {
   const out = allocate((length(x) + 1) >> 1);
-  for (let at: usize = 0, end = bytes(length(x)); at < end; at += 2 * LANE) {
+  const end = bytes(length(x));
+  let at: usize = 0;
+  do {
     const front = inline.always(rounded(v128.load(x + at), scale));
     const back = inline.always(rounded(v128.load(x + at, 16), scale));
     v128.store(out + (at >> 1), i16x8.narrow_i32x4_s(front, back));
-  }
+    at += 2 * LANE;
+  } while (at < end);
   return out;
 }

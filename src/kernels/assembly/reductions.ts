@@ -1,4 +1,4 @@
-import { allocate, bytes, LANE, length } from './arena';
+import { addressesOf, allocate, bytes, LANE, length } from './arena';
 import { sumLanes } from './lanes';
 import { slice } from './layout';
 
@@ -44,18 +44,20 @@ export function sumRange(x: usize, start: i32, count: i32): f32 {
   return inline.always(total(from, from, count, false));
 }
 
-export function runningSum(x: usize): usize {
-  const out = allocate(length(x) + 1);
-  const zero = f32x4.splat(0);
-  let before = zero;
-  store<f32>(out, 0);
-  for (let at: usize = 0, end = bytes(length(x)); at < end; at += LANE) {
-    const ones = v128.load(x + at);
-    const twos = f32x4.add(ones, f32x4.shuffle(zero, ones, 3, 4, 5, 6));
-    const fours = f32x4.add(twos, f32x4.shuffle(zero, twos, 2, 3, 4, 5));
-    v128.store(out + at, f32x4.add(before, fours), 4);
-    before = f32x4.add(before, f32x4.shuffle(fours, fours, 3, 3, 3, 3));
-  }
+export function sumsBetween(x: usize, edges: usize): usize {
+  const addresses = addressesOf(x, edges, 2);
+  const out = allocate(length(edges) - 1);
+  const laneBytes = i32x4(0, 4, 8, 12);
+  let at: usize = 0;
+  do {
+    const end = load<usize>(addresses + at, 4);
+    let sums = f32x4.splat(0);
+    let from = load<usize>(addresses + at);
+    for (; from + LANE < end; from += LANE) sums = f32x4.add(sums, v128.load(from));
+    const isInside = i32x4.gt_s(i32x4.splat(<i32>(end - from)), laneBytes);
+    store<f32>(out + at, sumLanes(f32x4.add(sums, v128.and(v128.load(from), isInside))));
+    at += 4;
+  } while (at < bytes(length(out)));
   return out;
 }
 

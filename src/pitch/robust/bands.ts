@@ -1,6 +1,6 @@
 import { powerToDb } from '../../dsp/decibels.js';
 import type { StftLayout } from '../../dsp/stft.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { Background } from './background.js';
 import { TOP_HZ } from './grid.js';
 
@@ -17,21 +17,20 @@ export class BandLevels {
   overall = 0;
   /** How far the talker's loud syllables lie above the noise. */
   headroomDb = 0;
-  private readonly edges: number[];
+  private readonly edges: Kept;
   private readonly noise = new Float64Array(BAND_COUNT);
   private speechLevel = 0;
 
   constructor({ binHz }: StftLayout) {
-    this.edges = EDGES_HZ.map((hz) => Math.floor(hz / binHz));
+    this.edges = new Kept(EDGES_HZ.map((hz) => Math.floor(hz / binHz)));
   }
 
   setBackground(v: Vectors, background: Background): void {
-    const noise = v.recall(background.noise.power);
+    const noise = this.inBands(v, v.recall(background.noise.power));
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const power = this.sumOver(v, noise, band);
-      this.noise[band] = power + 3e-5 * background.speechLevel;
-      total += power;
+      this.noise[band] = noise[band] + 3e-5 * background.speechLevel;
+      total += noise[band];
     }
     this.speechLevel = background.speechLevel + total;
     this.headroomDb = powerToDb(this.speechLevel / total);
@@ -39,19 +38,18 @@ export class BandLevels {
 
   measure(v: Vectors, power: Vector): void {
     const { levels, speechLevel } = this;
+    const powers = this.inBands(v, power);
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
-      const inBand = this.sumOver(v, power, band);
-      levels[band] = 0.1 + inBand / this.noise[band];
-      const beyondHum = Math.max(0, inBand - HUM_SHARE * this.noise[band]);
-      levels[BAND_COUNT + band] = 1e-5 + beyondHum / speechLevel;
+      const beyondHum = Math.max(0, powers[band] - HUM_SHARE * this.noise[band]);
+      levels[band] = 0.25 * Math.log(0.1 + powers[band] / this.noise[band]);
+      levels[BAND_COUNT + band] = 0.25 * Math.log(1e-5 + beyondHum / speechLevel);
       total += beyondHum;
     }
-    v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
     this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);
   }
 
-  private sumOver(v: Vectors, power: Vector, band: number): number {
-    return v.sumRange(power, this.edges[band], this.edges[band + 1] - this.edges[band]);
+  private inBands(v: Vectors, power: Vector): Float32Array {
+    return v.view(v.sumsBetween(power, v.recall(this.edges)), BAND_COUNT);
   }
 }

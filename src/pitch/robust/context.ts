@@ -26,7 +26,7 @@ export class Context {
     const logOdds = v.slice(network.apply(v, views), 0, this.pitchCount);
     const peak = v.argmax(logOdds);
     const highest = v.at(logOdds, peak);
-    const odds = v.exp(v.clamp(v.affine(logOdds, 1, -highest), -30, 0));
+    const odds = v.expWithin(v.affine(logOdds, 1, -highest), -30, 0);
     const total = v.sum(odds);
     const start = (SUMMARY_COUNT - 1) * SUMMARY_LENGTH;
     this.repeat();

@@ -15,6 +15,7 @@ export function backgroundLead({ hopSeconds }: StftLayout, live: boolean): numbe
 
 /** A key frame as the networks see it. */
 export class Features {
+  /** It may have heard frames beyond those that are described. */
   readonly background: Background;
   readonly bands: BandLevels;
   readonly views: Views;
@@ -25,30 +26,21 @@ export class Features {
   revision = -1;
   isSilent = false;
 
-  constructor(
-    private readonly layout: StftLayout,
-    grid: PitchGrid,
-  ) {
+  constructor(layout: StftLayout, grid: PitchGrid) {
     this.background = new Background(layout);
     this.bands = new BandLevels(layout);
     this.views = new Views(layout, grid);
     this.backgroundViews = new Kept(this.views.backgroundLength);
   }
 
-  /** Learns the background from a key frame, which may lie ahead of those that are described. */
-  hear(v: Vectors, spectrum: Vector): void {
-    this.background.update(v, v.power(spectrum, this.layout.fftSize));
-  }
-
   /** Sets the next key frame against the background. */
-  describe(v: Vectors, spectrum: Vector): void {
+  describe(v: Vectors, power: Vector): void {
     const { background, bands, views } = this;
     if (this.revision !== background.revision) {
       v.keep(this.backgroundViews, views.setBackground(v, background));
       bands.setBackground(v, background);
       this.revision = background.revision;
     }
-    const power = v.power(spectrum, this.layout.fftSize);
     this.isSilent = v.sum(power) <= TINY;
     bands.measure(v, power);
     this.frameViews = views.describe(v, power, bands.overall);

@@ -1,8 +1,9 @@
 import type { Stage } from '../../dsp/stage.js';
-import { type Kept, TINY, vectors } from '../../kernels/vectors.js';
+import { TINY, vectors } from '../../kernels/vectors.js';
 import { allocateFrame, CANDIDATE_COUNT, type PitchFrame } from '../track.js';
 import { allocateReading, type CandidatePicker, clearReading, type Reading, temper } from './candidates.js';
-import { KEY_HOP_SECONDS, type PitchGrid } from './grid.js';
+import type { KeyFrame } from './follower.js';
+import type { PitchGrid } from './grid.js';
 import type { Refiner } from './refine.js';
 
 /** Frames that are less likely voiced than this keep the grid's pitch as their guess. */
@@ -12,17 +13,18 @@ const GLIDE_RATIO = 1.35;
 /** The share of a glide by which its middle may be off. */
 const GLIDE_DOUBT = 0.3;
 
-/** What the path has decided of a key frame. */
-export interface Decision {
-  /** In proportion to the probability of each pitch. */
-  readonly voiced: Kept;
-  readonly voicing: number;
-  readonly voicingBetween: number;
-  readonly isSilent: boolean;
+export interface FinisherOptions {
+  grid: PitchGrid;
+  picker: CandidatePicker;
+  /** Takes a second look at each frame's spectrum. */
+  refiner?: Refiner;
+  /** The time of the first key frame, and from each to the next. */
+  firstSeconds: number;
+  keyHopSeconds: number;
 }
 
-/** Hands on each key frame and a frame between it and the last, each after a second look at its spectrum. */
-export class Finisher implements Stage<Decision> {
+/** Hands on each key frame and a frame between it and the last. */
+export class Finisher implements Stage<KeyFrame> {
   private readonly frame = allocateFrame();
   private readonly between = allocateReading();
   private before = allocateReading();
@@ -30,22 +32,18 @@ export class Finisher implements Stage<Decision> {
   private keyCount = 0;
 
   constructor(
-    private readonly grid: PitchGrid,
-    private readonly picker: CandidatePicker,
-    private readonly refiner: Refiner,
-    /** With it, there are no frames between the key frames, which lie this far apart. */
-    private readonly sparseHopSeconds: number | undefined,
+    private readonly options: FinisherOptions,
     private readonly next: Stage<PitchFrame>,
   ) {}
 
-  push({ voiced, voicing, voicingBetween, isSilent }: Decision): void {
+  push({ voiced, voicing, voicingBetween, isSilent }: KeyFrame): void {
     const { before, after } = this;
     const v = vectors();
     if (isSilent) clearReading(after);
-    else this.picker.pick(v, v.recall(voiced), voicing, after);
+    else this.options.picker.pick(v, v.recall(voiced), voicing, after);
     const key = this.keyCount++;
     this.refine(after, key);
-    if (key > 0 && !this.sparseHopSeconds) {
+    if (key > 0) {
       const between = this.bridge(before, after, voicingBetween);
       this.refine(between, key - 0.5);
       this.emit(between, key - 0.5);
@@ -57,12 +55,12 @@ export class Finisher implements Stage<Decision> {
 
   /** The frame after the last key frame may lie past the stream's end. */
   flush(): void {
-    if (this.keyCount > 0 && !this.sparseHopSeconds) this.emit(this.before, this.keyCount - 0.5);
+    if (this.keyCount > 0) this.emit(this.before, this.keyCount - 0.5);
     this.next.flush();
   }
 
   reset(): void {
-    this.refiner.reset();
+    this.options.refiner?.reset();
     this.keyCount = 0;
     this.next.reset();
   }
@@ -88,16 +86,18 @@ export class Finisher implements Stage<Decision> {
   }
 
   private refine({ candidates, voicing, variance }: Reading, place: number): void {
-    if (voicing > REFINED_VOICING) candidates[0] = this.grid.limit(this.refiner.refine(place, candidates[0], variance));
+    const { grid, refiner } = this.options;
+    if (refiner && voicing > REFINED_VOICING)
+      candidates[0] = grid.limit(refiner.refine(place, candidates[0], variance));
   }
 
   private emit({ candidates, strengths, voicing }: Reading, place: number): void {
-    const { frame } = this;
+    const { frame, options } = this;
     for (let rank = 0; rank < CANDIDATE_COUNT; rank++) {
       frame.candidates[rank] = candidates[rank];
       frame.strengths[rank] = strengths[rank];
     }
-    frame.time = Math.round(1000 * place * (this.sparseHopSeconds ?? KEY_HOP_SECONDS)) / 1000;
+    frame.time = Math.round(1000 * (options.firstSeconds + place * options.keyHopSeconds)) / 1000;
     frame.guess = frame.candidates[0];
     frame.confidence = strengths[0];
     frame.f0 = voicing > 0.5 ? frame.guess : 0;

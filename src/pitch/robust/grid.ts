@@ -4,6 +4,8 @@ import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
 /** With 31 steps an octave, the first dozen harmonics all lie within a quarter of a step of the grid. */
 export const STEPS_PER_OCTAVE = 31;
 
+/** The tracker hears the band below this. */
+export const BAND_HZ = 4000;
 /** Above this, the resampler leaves little but aliases. */
 export const TOP_HZ = 3700;
 
@@ -13,10 +15,15 @@ const MIN_PERIODS_PER_WINDOW = 2.8;
 /** Pitch frames overlap so much that only every second one is analysed: the key frames. */
 export const KEY_HOP_SECONDS = 2 * PITCH_HOP_SECONDS;
 
-/** The frames that the robust tracker takes: the band below 4 kHz, through a window that lengthens below 50 Hz. */
-export function robustLayout({ fmin }: PitchRange, hopSeconds = KEY_HOP_SECONDS): StftLayout {
-  const frameSeconds = Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
-  return stftLayout({ sampleRate: 8000, frameSeconds, hopSeconds, window: 'hann' });
+/** The window that the robust tracker needs, which lengthens below 50 Hz. */
+export function robustFrameSeconds({ fmin }: PitchRange): number {
+  return Math.max(USUAL_WINDOW_SECONDS, MIN_PERIODS_PER_WINDOW / fmin);
+}
+
+/** The frames that the robust tracker takes. */
+export function robustLayout(range: PitchRange, hopSeconds = KEY_HOP_SECONDS): StftLayout {
+  const frameSeconds = robustFrameSeconds(range);
+  return stftLayout({ sampleRate: 2 * BAND_HZ, frameSeconds, hopSeconds, window: 'hann' });
 }
 
 /** The candidate pitches, evenly spaced in octaves from `fmin` up. */

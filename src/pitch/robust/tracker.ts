@@ -1,13 +1,13 @@
 import type { Stage } from '../../dsp/stage.js';
-import type { Spectra } from '../../dsp/stft.js';
+import type { Spectra, StftLayout } from '../../dsp/stft.js';
 import { Kept, type Vectors, vectors } from '../../kernels/vectors.js';
 import type { PitchFrame, PitchRange } from '../track.js';
 import { allocateReading, CandidatePicker } from './candidates.js';
-import { type Evidence, Judge } from './evidence.js';
-import { backgroundLead, Features } from './features.js';
+import { backgroundLead } from './features.js';
 import { Finisher } from './finisher.js';
-import { PitchGrid, robustLayout } from './grid.js';
-import { PathPass, type SavedPass } from './path.js';
+import { allocateKeyFrame, Follower, type KeyFrame, provisionalVoicing } from './follower.js';
+import { KEY_HOP_SECONDS, PitchGrid, robustLayout } from './grid.js';
+import { PathPass } from './path.js';
 import { Refiner } from './refine.js';
 
 export interface RobustTrackerOptions extends PitchRange {
@@ -15,8 +15,6 @@ export interface RobustTrackerOptions extends PitchRange {
   live: boolean;
   /** Default true. */
   runnersUp?: boolean;
-  /** Takes key frames this far apart, and hands on no others. That is quicker, and enough to drive a filter. */
-  sparseHopSeconds?: number;
 }
 
 /** The live look-ahead, less the resampler's millisecond. */
@@ -24,11 +22,6 @@ const LIVE_SECONDS = 0.079;
 /** Offline, key frames are decided in batches, and the last of a batch still has this many after it. */
 const OFFLINE_BATCH = 100;
 const OFFLINE_LAG = 15;
-
-/** What is kept of a key frame until it is handed on. The backward pass turns `voiced` into the pitches' final weights. */
-interface Pending extends Evidence, SavedPass {
-  voicing: number;
-}
 
 /** Tracks the pitch in one channel of key frames, which are laid out by `robustLayout` and centred. */
 export class RobustTracker implements Stage<Spectra> {
@@ -38,13 +31,14 @@ export class RobustTracker implements Stage<Spectra> {
   provisionalF0 = 0;
   /** A ring of the key frames that have yet to be handed on, and of the one before them. */
   private readonly spectra: Kept[];
-  private readonly features: Features;
-  private readonly judge: Judge;
+  private readonly layout: StftLayout;
+  private readonly follower: Follower;
   private readonly pass: PathPass;
   private readonly provisionalPicker: CandidatePicker;
   private readonly provisional = allocateReading();
   private readonly finisher: Finisher;
-  private readonly pending: Pending[];
+  /** The key frames that have been weighed, but not yet handed on. */
+  private readonly pending: KeyFrame[];
   private readonly live: boolean;
   private readonly lead: number;
   private heard = 0;
@@ -52,41 +46,31 @@ export class RobustTracker implements Stage<Spectra> {
   private decided = 0;
 
   constructor(options: RobustTrackerOptions, next: Stage<PitchFrame>) {
-    const layout = robustLayout(options, options.sparseHopSeconds);
+    const layout = robustLayout(options);
     const grid = new PitchGrid(options);
     const liveHops = (LIVE_SECONDS - layout.window.length / 2 / layout.sampleRate) / layout.hopSeconds;
     this.live = options.live;
     this.lead = backgroundLead(layout, this.live);
-    this.pending = Array.from({ length: this.live ? Math.round(liveHops) : OFFLINE_BATCH + OFFLINE_LAG }, () => {
-      const [likelihood, voiced, unvoiced] = Array.from({ length: 3 }, () => new Kept(grid.usedCount));
-      return {
-        likelihood,
-        agility: 0.5,
-        leaping: 0.5,
-        voicingBetween: 0.5,
-        isSilent: false,
-        voiced,
-        unvoiced,
-        voicing: 0.5,
-      };
-    });
+    this.pending = Array.from({ length: this.live ? Math.round(liveHops) : OFFLINE_BATCH + OFFLINE_LAG }, () =>
+      allocateKeyFrame(grid),
+    );
     // A frame between two key frames waits for the later one.
     this.latencyFrames = this.lead + this.pending.length - 0.5;
     this.spectra = Array.from({ length: this.lead + this.pending.length + 1 }, () => new Kept(2 * layout.width));
-    this.features = new Features(layout, grid);
-    this.judge = new Judge(grid, this.features.views);
+    this.layout = layout;
+    this.follower = new Follower(layout, grid);
     this.pass = new PathPass(grid.usedCount);
     this.provisionalPicker = new CandidatePicker(grid, false);
     const picker = new CandidatePicker(grid, options.runnersUp ?? true);
-    const refiner = new Refiner(layout, this.spectra, this.features.background.noise.power);
-    this.finisher = new Finisher(grid, picker, refiner, options.sparseHopSeconds, next);
+    const refiner = new Refiner(layout, this.spectra, this.follower.background.noise.power);
+    this.finisher = new Finisher({ grid, picker, refiner, firstSeconds: 0, keyHopSeconds: KEY_HOP_SECONDS }, next);
   }
 
   push(spectrum: Spectra): void {
     const v = vectors();
     const loaded = v.load(spectrum);
     v.keep(this.spectra[this.heard++ % this.spectra.length], loaded);
-    this.features.hear(v, loaded);
+    this.follower.background.update(v, v.power(loaded, this.layout.fftSize));
     if (this.heard > this.lead) this.weigh();
   }
 
@@ -97,38 +81,35 @@ export class RobustTracker implements Stage<Spectra> {
   }
 
   reset(): void {
-    for (const part of [this.features, this.judge, this.finisher]) part.reset();
+    this.follower.reset();
+    this.finisher.reset();
     this.provisionalF0 = 0;
     this.heard = 0;
     this.weighed = 0;
     this.decided = 0;
   }
 
-  private at(index: number): Pending {
+  private at(index: number): KeyFrame {
     return this.pending[index % this.pending.length];
   }
 
   private weigh(): void {
-    const { features, pass } = this;
     const newest = this.at(this.weighed);
     const v = vectors();
-    features.describe(v, v.recall(this.spectra[this.weighed % this.spectra.length]));
-    this.judge.weigh(v, features, newest);
-    pass.start(v, this.weighed > 0 ? this.at(this.weighed - 1) : undefined);
-    pass.forward(v, newest);
-    pass.save(v, newest);
-    if (this.live) this.provisionalF0 = this.newestPitch(v);
+    const spectrum = v.recall(this.spectra[this.weighed % this.spectra.length]);
+    this.follower.weigh(v, v.power(spectrum, this.layout.fftSize), newest);
+    if (this.live) this.provisionalF0 = this.provisionalPitch(v, newest);
     if (++this.weighed - this.decided === this.pending.length)
       this.decide(this.decided + (this.live ? 1 : OFFLINE_BATCH));
   }
 
-  private newestPitch(v: Vectors): number {
-    if (v.sum(this.pass.voiced) <= v.sum(this.pass.unvoiced)) return 0;
-    this.provisionalPicker.pick(v, this.pass.voiced, 1, this.provisional);
+  private provisionalPitch(v: Vectors, frame: KeyFrame): number {
+    if (provisionalVoicing(v, frame) <= 0.5) return 0;
+    this.provisionalPicker.pick(v, v.recall(frame.voiced), 1, this.provisional);
     return this.provisional.candidates[0];
   }
 
-  /** Hands on the key frames before `end`, in the light of all that are pending. */
+  /** Hands on the key frames before `end`, in the light of all that are pending, by a backward pass. */
   private decide(end: number): void {
     const { pass } = this;
     const v = vectors();

@@ -2,7 +2,7 @@ import type { StftLayout } from '../../dsp/stft.js';
 import { smoothingTaps } from '../../dsp/windows.js';
 import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { Background } from './background.js';
-import { type PitchGrid, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js';
+import { type PitchGrid, robustFrameSeconds, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js';
 
 /** The multiples of a candidate pitch at which each view is read. */
 const MULTIPLES = {
@@ -44,7 +44,7 @@ export class Views {
   private readonly blur: Kept;
   private readonly widening?: { fromBin: number; taps: Float32Array };
 
-  constructor({ window, sampleRate, binHz }: StftLayout, grid: PitchGrid) {
+  constructor({ binHz }: StftLayout, grid: PitchGrid) {
     const viewLength = grid.count + HIGHEST_STEP - LOWEST_STEP;
     this.viewLength = viewLength;
     const axisLength = Math.min(viewLength, Math.floor(grid.stepOf(TOP_HZ)) - LOWEST_STEP);
@@ -69,7 +69,7 @@ export class Views {
       ),
     );
     // Under a longer window, a low voice looks as a higher one does under the usual window.
-    const stretch = window.length / sampleRate / USUAL_WINDOW_SECONDS;
+    const stretch = robustFrameSeconds(grid.range) / USUAL_WINDOW_SECONDS;
     if (stretch > 1)
       this.widening = {
         fromBin: Math.round(WIDENING_HZ / binHz),

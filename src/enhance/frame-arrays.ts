@@ -1,0 +1,59 @@
+import { allocateChannels } from '../dsp/audio.js';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import type { PostFilterFrame } from './estimator.js';
+import { BIN_FIELDS, type BinField, type VectorFrame } from './vector-estimator.js';
+
+/** The post-filter's frame in arrays, for the code that does not work within its step: above all, the user's. */
+export class FrameArrays {
+  readonly frame: PostFilterFrame;
+
+  constructor(
+    private readonly binCount: number,
+    cepstra: PostFilterFrame['cepstra'],
+  ) {
+    const [power, noise, posteriorSnr, priorSnr, presence, speechGains, gains] = allocateChannels(7, binCount);
+    this.frame = {
+      power,
+      f0: undefined,
+      recordedNoise: 0,
+      noise,
+      posteriorSnr,
+      priorSnr,
+      presence,
+      speechGains,
+      gains,
+      cepstra,
+    };
+    this.reset();
+  }
+
+  /** Copies the fields up to `last` into the arrays. */
+  store(v: Vectors, frame: VectorFrame, last: BinField): void {
+    this.frame.f0 = frame.f0;
+    this.frame.recordedNoise = frame.recordedNoise;
+    for (let field = BIN_FIELDS.indexOf(last); field >= 0; field--) {
+      v.store(this.frame[BIN_FIELDS[field]], frame[BIN_FIELDS[field]]);
+    }
+  }
+
+  /** Shows the fields up to `last` to a function. That may end the step, so they are loaded anew afterwards. */
+  lend<Result>(v: Vectors, frame: VectorFrame, last: BinField, use: (frame: PostFilterFrame) => Result): Result {
+    this.store(v, frame, last);
+    const result = use(this.frame);
+    vectors();
+    for (let field = BIN_FIELDS.indexOf(last); field >= 0; field--) {
+      frame[BIN_FIELDS[field]] = v.load(this.frame[BIN_FIELDS[field]]);
+    }
+    return result;
+  }
+
+  /** `source` names who is to blame if the values are not one a bin. */
+  load(v: Vectors, source: string, values: Float32Array): Vector {
+    if (values?.length === this.binCount) return v.load(values);
+    throw new RangeError(`Expected ${source} to give ${this.binCount} values, one a bin, but got ${values?.length}.`);
+  }
+
+  reset(): void {
+    for (const field of BIN_FIELDS) this.frame[field].fill(field === 'gains' ? 1 : 0);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Cepstra } from '../cepstrum/recursion.js';
+import type { StftLayout } from '../dsp/stft.js';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import type { Estimator, PostFilterFrame } from './estimator.js';
+
+/** The fields of a frame that have a value for each bin, in the order that they are worked out. */
+export const BIN_FIELDS = ['power', 'noise', 'posteriorSnr', 'priorSnr', 'presence', 'speechGains', 'gains'] as const;
+export type BinField = (typeof BIN_FIELDS)[number];
+
+/**
+ * A `PostFilterFrame` within a step. A stage may read the fields before its own. One for the a priori SNR also finds the
+ * previous frame's `speechGains`.
+ */
+export type VectorFrame = Record<BinField, Vector> &
+  Pick<PostFilterFrame, 'f0' | 'recordedNoise'> & { isSilent: boolean };
+
+export function emptyFrame(): VectorFrame {
+  const fields = Object.fromEntries(BIN_FIELDS.map((field) => [field, 0])) as Record<BinField, Vector>;
+  return { ...fields, f0: undefined, recordedNoise: 0, isSilent: false };
+}
+
+/** A stage as the post-filter runs it. All share one step, so that no values are copied between them. */
+export interface VectorStage {
+  apply(v: Vectors, frame: VectorFrame): Vector;
+  reset?(): void;
+  readonly cepstra?: Cepstra;
+}
+
+/** The base of the built-in stages, through which users can call one as they would their own. */
+export abstract class VectorEstimator implements Estimator, VectorStage {
+  private readonly result: Float32Array;
+
+  constructor({ binCount }: StftLayout) {
+    this.result = new Float32Array(binCount);
+  }
+
+  /** A value for each bin, from those fields that the stage needs. The result is overwritten by the next call. */
+  estimate(frame: Readonly<Partial<PostFilterFrame>>): Float32Array {
+    const v = vectors();
+    const loaded = { ...emptyFrame(), f0: frame.f0, recordedNoise: frame.recordedNoise ?? 0 };
+    for (const field of BIN_FIELDS) if (frame[field]) loaded[field] = v.load(frame[field]);
+    v.store(this.result, this.apply(v, loaded));
+    return this.result;
+  }
+
+  /** The same within a caller's step. */
+  abstract apply(v: Vectors, frame: VectorFrame): Vector;
+}
+
+/** False for a user's own stage, even one that extends a built-in one. */
+export function isBuiltIn(stage: Estimator): stage is VectorEstimator {
+  return stage.estimate === VectorEstimator.prototype.estimate;
+}
