@@ -4,7 +4,7 @@ import { Kept, TINY, type Vector, type Vectors } from '../kernels/vectors.js';
 
 /** Frames are averaged in blocks, and the minimum is taken over a few spans of blocks: about three seconds in all. */
 const BLOCK_SECONDS = 0.08;
-const MIN_FRAMES_PER_BLOCK = 4;
+const MIN_FRAMES_PER_BLOCK = 3;
 const SPAN_SECONDS = 0.48;
 const SPAN_COUNT = 6;
 /** After the first spans, the estimate changes too slowly to be made at each block. */

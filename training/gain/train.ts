@@ -8,7 +8,7 @@ import { makeMixtures } from './mixtures.js';
 
 const MIXTURE_COUNT = 1000;
 const BATCHES = 48_000;
-const OFFLINE: Recipe = { uses: ['offline'], hiddenUnits: [18, 8], caution: 0, seed: 2 };
+const OFFLINE: Recipe = { uses: ['offline'], hiddenUnits: [18, 8], caution: 0, seed: 3 };
 /** Live, short frames and a late pitch say less. A larger network makes up for some of that. */
 const LIVE: Recipe = { uses: ['live', 'spatial'], hiddenUnits: [33, 20], caution: 0.3, seed: 3 };
 
