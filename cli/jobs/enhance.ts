@@ -7,6 +7,7 @@ import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.js';
 import type { PitchContour } from '../../src/pitch/track.js';
 import { warnOfDropped } from '../messages.js';
 import type { JobContext } from './job.js';
+import { Reuse } from './reuse.js';
 
 export interface EnhanceJob {
   command: 'enhance';
@@ -16,6 +17,7 @@ export interface EnhanceJob {
 }
 
 const TRACK_MISMATCH_SECONDS = 1;
+const enhancers = new Reuse<Enhancer>();
 
 /** Enhances a recording into one channel, and writes the samples as soon as they are known. */
 export async function writeEnhanced(
@@ -26,7 +28,11 @@ export async function writeEnhanced(
 ) {
   const { onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
-  const enhancer = new Enhancer({ ...job.options, sampleRate, channelCount, onWarning });
+  const enhancer = enhancers.streamFor(
+    audio,
+    onWarning,
+    (warn) => new Enhancer({ ...job.options, sampleRate, channelCount, onWarning: warn }),
+  );
   const ready = new SampleQueue();
   let sampleCount = 0;
   const onSamples = (samples: Float32Array) => {

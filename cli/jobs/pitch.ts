@@ -7,6 +7,7 @@ import { setUp } from '../../src/pipeline/setup.js';
 import type { PitchFrame } from '../../src/pitch/track.js';
 import { warnOfDropped } from '../messages.js';
 import type { JobContext } from './job.js';
+import { Reuse } from './reuse.js';
 
 export interface PitchJob {
   command: 'pitch';
@@ -14,12 +15,18 @@ export interface PitchJob {
   format: TrackFormat;
 }
 
+const trackers = new Reuse<PitchTracker>();
+
 /** Tracks a recording's pitch, and writes each frame as soon as it is known. */
 export async function writePitch(job: PitchJob, audio: AudioStream, destination: Destination, context: JobContext) {
   const { name, onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const options = { ...job.options, sampleRate, channelCount };
-  const tracker = new PitchTracker({ ...options, runnersUp: job.format === 'pitch', onWarning });
+  const tracker = trackers.streamFor(
+    audio,
+    onWarning,
+    (warn) => new PitchTracker({ ...options, runnersUp: job.format === 'pitch', onWarning: warn }),
+  );
   const file = job.format === 'json' || context.inLongTable ? name : undefined;
   const { indices: channels, array, beamformer, dereverberation } = setUp(options);
   const method = options.method ?? 'robust';

@@ -65,22 +65,20 @@ export function checkedInput(options: StreamFormat & InputOptions, setup: Setup,
   if (channelCount > 1) {
     const isBlind = !direction && (beamformer === 'mvdr' || beamformer === 'max-snr');
     // The blind beam takes an inverted channel as it is, and the geometry would then be blamed for it.
-    let hasInverted = false;
-    const onMisfit = (message: string) => hasInverted || onWarning?.(message);
+    const hasInverted = () => isBlind && check.findings.some(({ kind }) => kind === 'inverted');
+    const onMisfit = (message: string) => hasInverted() || onWarning?.(message);
     if (array && onWarning) checked = new GeometryCheck({ sampleRate, array, onWarning: onMisfit }, checked);
-    checked = new ChannelCheck(
+    const check: ChannelCheck = new ChannelCheck(
       {
         sampleRate,
         channelCount,
         keepCopies: !isBlind,
         keepPolarity: isBlind,
-        onFinding(finding) {
-          hasInverted ||= isBlind && finding.kind === 'inverted';
-          onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] }));
-        },
+        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
       },
       checked,
     );
+    checked = check;
   }
   return new InputStage(options, { ...options, live }, checked);
 }
