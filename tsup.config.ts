@@ -6,7 +6,7 @@ const library = { index: 'src/index.ts', node: 'src/node/index.ts', sim: 'sim/in
 
 export default defineConfig(({ outDir = 'dist/lib' }) => ({
   outDir,
-  entry: { ...library, resolve: 'cli/resolve.ts', 'batch-worker': 'cli/batch/worker.ts' },
+  entry: { ...library, resolve: 'cli/resolve.ts' },
   format: 'esm',
   target: 'es2022',
   dts: { entry: library },

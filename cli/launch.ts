@@ -10,4 +10,6 @@ const cachedData = readFileSync(`${__dirname}/program.bytecode`);
 const program = new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext();
 // Of a package that has two builds, the one that an import would give.
 const load = (name: string) => require(name.startsWith('node:') ? name : require('./lib/resolve.js').pathOf(name));
-program(load, pathToFileURL(filename).href);
+export const { main, runTask, settle } = program(load, pathToFileURL(filename).href);
+// Otherwise a batch's worker has loaded this file.
+if (require.main === module) main();

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { discardUnfinished } from '../src/node/output.js';
+import type { Task } from './batch/worker.js';
 import { compileLightly } from './compiler.js';
 import { endOnSignals } from './interrupt.js';
 import { reportError } from './messages.js';
@@ -18,7 +19,7 @@ const COMMANDS: Record<string, () => Promise<{ register(program: Command): void 
   score: () => import('./commands/score.js'),
 };
 
-async function main(): Promise<void> {
+async function parse(): Promise<void> {
   const program = new Command('rahmonic')
     .description('Pitch tracking, speech enhancement and simulation for microphone arrays.')
     .version(version);
@@ -29,11 +30,18 @@ async function main(): Promise<void> {
   await program.parseAsync();
 }
 
-endOnSignals();
-process.on('exit', () => discardUnfinished());
-process.on('uncaughtException', (error) => {
-  reportError(error);
-  settle();
-  process.exit();
-});
-main().catch(reportError).finally(settle);
+/** Runs the command line. */
+export function main(): void {
+  endOnSignals();
+  process.on('exit', () => discardUnfinished());
+  process.on('uncaughtException', (error) => {
+    reportError(error);
+    settle();
+    process.exit();
+  });
+  parse().catch(reportError).finally(settle);
+}
+
+// What a batch asks of its workers, which load this same program.
+export const runTask = async (task: Task) => (await import('./batch/worker.js')).runTask(task);
+export { settle };

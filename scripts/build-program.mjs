@@ -43,9 +43,9 @@ export async function buildProgram(folder) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'programUrl' },
     banner: {
-      js: `/* Includes commander.\n${readFileSync('node_modules/commander/LICENSE')}*/\n(function (require, programUrl) {`,
+      js: `/* Includes commander.\n${readFileSync('node_modules/commander/LICENSE')}*/\n(function (require, programUrl) { const module = {};`,
     },
-    footer: { js: '})' },
+    footer: { js: 'return module.exports; })' },
     plugins: [packages, constants],
   });
   await build({ entryPoints: ['./cli/launch.ts'], outfile: join(folder, 'cli.js'), format: 'cjs' });

@@ -30,5 +30,7 @@ process.on('beforeExit', () => {
     return;
   }
   process.argv.splice(2, Number.POSITIVE_INFINITY, ...jobs.shift());
-  script.runInThisContext()(loadWithoutFlags, import.meta.url);
+  script
+    .runInThisContext()(loadWithoutFlags, import.meta.url)
+    .main();
 });

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { onInterrupt } from '../interrupt.js';
-import runTask, { type Outcome, type Task } from './worker.js';
+import { type Outcome, runTask, type Task } from './worker.js';
 
 /** How many outcomes a thread may have waiting behind a slow one. It bounds the memory that a long table takes. */
 const LEAD_PER_THREAD = 32;
@@ -67,6 +67,6 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
 
 async function startWorkers(count: number) {
   const { Piscina } = await import('piscina');
-  const filename = new URL('./lib/batch-worker.js', import.meta.url).href;
-  return new Piscina<Task, Outcome>({ filename, minThreads: count, maxThreads: count });
+  const filename = new URL('./cli.js', import.meta.url).href;
+  return new Piscina<Task, Outcome>({ filename, name: 'runTask', minThreads: count, maxThreads: count });
 }

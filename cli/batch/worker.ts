@@ -6,8 +6,6 @@ import { type Job, runJob } from '../jobs/job.js';
 import type { PlannedFile } from './plan.js';
 import { makeUnlessDone } from './receipts.js';
 
-export { settle } from '../settle.js';
-
 export interface Task {
   job: Job;
   file: PlannedFile;
@@ -23,7 +21,7 @@ export interface Outcome {
 }
 
 /** Does one recording of a batch, on whichever thread. */
-export default async function runTask({ job, file, folder }: Task): Promise<Outcome> {
+export async function runTask({ job, file, folder }: Task): Promise<Outcome> {
   const warnings: string[] = [];
   const onWarning = (message: string) => void warnings.push(message);
 

@@ -30,7 +30,7 @@ export interface StoredAudio extends Audio {
   sampleFormat: SampleFormat;
 }
 
-const CHUNK_BYTES = 2 ** 19;
+const CHUNK_BYTES = 2 ** 17;
 
 /** Opens WAV, FLAC, AIFF or raw PCM of any length, to be read in flat memory. */
 export async function openAudio(source: AudioSource, options: ReadOptions = {}): Promise<AudioReader> {
