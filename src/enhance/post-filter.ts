@@ -75,7 +75,8 @@ export class PostFilter {
       gainSmoothing: this.estimatorStage('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, 'gains'),
     };
     this.stages = stages;
-    this.usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
+    const usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
+    this.usePresence = presence === 'none' ? (_v, gains) => gains : usePresence;
     this.floor = dbToAmplitude(floorDb);
     this.observe = settings.observe;
     this.lastSpeechGains = new Kept(layout.binCount);

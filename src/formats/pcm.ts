@@ -88,15 +88,20 @@ export function interleave(block: Block): Float32Array {
   return values;
 }
 
-/** Little-endian samples. Integer formats round to the nearest step and stop at full scale. */
-export function encodePcm(values: Float32Array, format: SampleFormat): Uint8Array {
-  if (format === 'float32') return new Uint8Array(values.slice().buffer);
-  if (format === 'float64') return new Uint8Array(new Float64Array(values).buffer);
+/**
+ * Little-endian samples. Integer formats round to the nearest step and stop at full scale.
+ * @param room Where the result may be put: from the start of its buffer, with a byte more than the samples need.
+ */
+export function encodePcm(values: Float32Array, format: SampleFormat, room?: Uint8Array): Uint8Array {
   if (isOneByte(format)) return compress(values, BYTE_VALUES[format]);
   const size = SAMPLE_BYTES[format];
   // One spare byte lets the last 24-bit sample be stored as four.
-  const bytes = new Uint8Array(values.length * size + 1);
-  const samples = bytes.subarray(0, -1);
+  const bytes = room ?? new Uint8Array(values.length * size + 1);
+  const samples = bytes.subarray(0, values.length * size);
+  if (isFloat(format)) {
+    new (format === 'float32' ? Float32Array : Float64Array)(bytes.buffer as ArrayBuffer, 0, values.length).set(values);
+    return samples;
+  }
   if (format === 'int16') {
     const v = vectors();
     v.storeBytes(samples, v.toInt16(v.load(values), 2 ** 15));

@@ -99,9 +99,10 @@ async function* checked(stream: AudioStream, clips: boolean, warn: Warn): AsyncG
 
 /** Returns how many frames it wrote. */
 async function writeSamples(output: Output, { blocks, sampleFormat }: AudioStream): Promise<number> {
+  const room = new Uint8Array(BLOCK_SAMPLES * SAMPLE_BYTES[sampleFormat] + 1);
   let frameCount = 0;
   for await (const block of blocks) {
-    await output.write(encodePcm(interleave(block), sampleFormat));
+    await output.write(encodePcm(interleave(block), sampleFormat, room));
     frameCount += block[0].length;
   }
   return frameCount;
