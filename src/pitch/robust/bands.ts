@@ -42,10 +42,11 @@ export class BandLevels {
     let total = 0;
     for (let band = 0; band < BAND_COUNT; band++) {
       const beyondHum = Math.max(0, powers[band] - HUM_SHARE * this.noise[band]);
-      levels[band] = 0.25 * Math.log(0.1 + powers[band] / this.noise[band]);
-      levels[BAND_COUNT + band] = 0.25 * Math.log(1e-5 + beyondHum / speechLevel);
+      levels[band] = 0.1 + powers[band] / this.noise[band];
+      levels[BAND_COUNT + band] = 1e-5 + beyondHum / speechLevel;
       total += beyondHum;
     }
+    v.store(levels, v.affine(v.log(v.load(levels)), 0.25, 0));
     this.overall = 0.5 * Math.log(1e-4 + total / speechLevel);
   }
 
