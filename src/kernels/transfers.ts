@@ -14,12 +14,13 @@ export interface Transfers {
   storeBytes(target: Uint8Array, x: Vector): void;
 }
 
-const MAX_CACHED_VIEWS = 4096;
+const CACHED_VIEWS = 4096;
 
 export function transfers({ allocate }: Kernels, memory: WebAssembly.Memory): Transfers {
   let floats = new Float32Array(0);
   // Steps repeat their addresses, so keeping the views makes storing free of allocation.
-  const views = new Map<number, Float32Array>();
+  const views = new Array<Float32Array>(CACHED_VIEWS).fill(floats);
+  const addresses = new Int32Array(CACHED_VIEWS);
 
   /** Growing the memory empties every view of it. */
   function heap(): Float32Array {
@@ -28,13 +29,12 @@ export function transfers({ allocate }: Kernels, memory: WebAssembly.Memory): Tr
   }
 
   function view(x: Vector, length: number): Float32Array {
-    const key = (x + length * 40503) & 0x3fffffff;
-    const known = views.get(key);
-    if (known?.length === length) return known;
-    if (views.size >= MAX_CACHED_VIEWS) views.clear();
-    const made = heap().subarray(x >>> 2, (x >>> 2) + length);
-    views.set(key, made);
-    return made;
+    const slot = ((x >>> 4) + 61 * length) % CACHED_VIEWS;
+    if (addresses[slot] !== x || views[slot].length !== length) {
+      addresses[slot] = x;
+      views[slot] = heap().subarray(x >>> 2, (x >>> 2) + length);
+    }
+    return views[slot];
   }
 
   return {
