@@ -4,6 +4,7 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
+import { isMainThread } from 'node:worker_threads';
 
 const filename = `${__dirname}/program.js`;
 const cachedData = readFileSync(`${__dirname}/program.bytecode`);
@@ -11,5 +12,5 @@ const program = new Script(readFileSync(filename, 'utf8'), { filename, cachedDat
 // Of a package that has two builds, the one that an import would give.
 const load = (name: string) => require(name.startsWith('node:') ? name : require('./lib/resolve.js').pathOf(name));
 export const { main, runTask, settle } = program(load, pathToFileURL(filename).href);
-// Otherwise a batch's worker has loaded this file.
-if (require.main === module) main();
+// A batch's workers load this file too.
+if (isMainThread) main();

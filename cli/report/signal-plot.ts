@@ -10,7 +10,7 @@ const TRACK_COLOUR = '#19e6ff';
 const REFERENCE_COLOUR = '#c4c4c4';
 
 /** Frames further apart in time or pitch than these are not joined by a line. The enhancer's frames are. */
-const MAX_JOINED_SECONDS = 0.05;
+const MAX_JOINED_SECONDS = 0.035;
 const MAX_JOINED_OCTAVES = 0.3;
 
 export interface SpectrogramPanel {

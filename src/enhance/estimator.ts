@@ -2,7 +2,7 @@ import type { Cepstra } from '../cepstrum/recursion.js';
 
 /**
  * What the post-filter knows of a frame, in the order that it is worked out. Each array has a value for each bin, and is
- * reused. A stage finds the previous frame's values in its own field and in those after it.
+ * reused. A stage of yours finds the previous frame's values in its own field and in those after it.
  */
 export interface PostFilterFrame {
   /** The periodogram, |Y|². */

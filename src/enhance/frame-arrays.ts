@@ -1,7 +1,7 @@
 import { allocateChannels } from '../dsp/audio.js';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
 import type { PostFilterFrame } from './estimator.js';
-import { BIN_FIELDS, type BinField, type VectorFrame } from './vector-estimator.js';
+import { BIN_FIELDS, type BinField, checkBins, type VectorFrame } from './vector-estimator.js';
 
 /** The post-filter's frame in arrays, for the code that does not work within its step: above all, the user's. */
 export class FrameArrays {
@@ -47,10 +47,8 @@ export class FrameArrays {
     return result;
   }
 
-  /** `source` names who is to blame if the values are not one a bin. */
   load(v: Vectors, source: string, values: Float32Array): Vector {
-    if (values?.length === this.binCount) return v.load(values);
-    throw new RangeError(`Expected ${source} to give ${this.binCount} values, one a bin, but got ${values?.length}.`);
+    return v.load(checkBins(source, values, this.binCount));
   }
 
   reset(): void {

@@ -21,7 +21,10 @@ export function gainSmoothingBias(floor: number): number {
   return 0.5 * (1 + floor * floor) * Math.exp(1 - floor);
 }
 
-/** Temporal cepstrum smoothing of any gain function or mask (Gerkmann 2010, section 3.1). */
+/**
+ * Temporal cepstrum smoothing of a frame's `gains`, which may be any gain function or mask (Gerkmann 2010, section 3.1).
+ * The result may stray a little outside the floor and 1.
+ */
 export class GainSmoother extends VectorEstimator {
   readonly cepstra: Cepstra;
   private readonly recursion: CepstralRecursion;
@@ -39,7 +42,6 @@ export class GainSmoother extends VectorEstimator {
     this.logarithm = logarithm;
   }
 
-  /** Smooths a frame's `gains`. The result may stray a little outside the floor and 1. */
   apply(v: Vectors, { gains, f0 }: VectorFrame): Vector {
     const { recursion, floor, logarithm } = this;
     const limited = v.clamp(gains, floor, 1);

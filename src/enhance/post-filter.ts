@@ -100,7 +100,7 @@ export class PostFilter {
     return this.arrays.frame.gains;
   }
 
-  /** The same for a caller's step, whose other vectors it may end. Digital silence gets no gains. */
+  /** For the pipeline: the same for a caller's step, whose other vectors it may end. Digital silence gets no gains. */
   apply(v: Vectors, power: Vector, f0: number | undefined, recordedNoise: number): Vector | undefined {
     const { frame, observe } = this;
     frame.recordedNoise = recordedNoise;
@@ -109,7 +109,7 @@ export class PostFilter {
     return frame.isSilent ? undefined : frame.gains;
   }
 
-  /** Lets every stage learn from a frame, unseen by the observer. */
+  /** For the pipeline: lets every stage learn from a frame, unseen by the observer. */
   learn(v: Vectors, power: Vector, f0: number | undefined): void {
     const { frame, stages, floor } = this;
     frame.power = power;

@@ -38,7 +38,10 @@ export abstract class VectorEstimator implements Estimator, VectorStage {
   estimate(frame: Readonly<Partial<PostFilterFrame>>): Float32Array {
     const v = vectors();
     const loaded = { ...emptyFrame(), f0: frame.f0, recordedNoise: frame.recordedNoise ?? 0 };
-    for (const field of BIN_FIELDS) if (frame[field]) loaded[field] = v.load(frame[field]);
+    for (const field of BIN_FIELDS) {
+      if (frame[field]) loaded[field] = v.load(checkBins(field, frame[field], this.result.length));
+      else Object.defineProperty(loaded, field, { get: () => checkBins(field, undefined, this.result.length) });
+    }
     v.store(this.result, this.apply(v, loaded));
     return this.result;
   }
@@ -50,4 +53,12 @@ export abstract class VectorEstimator implements Estimator, VectorStage {
 /** False for a user's own stage, even one that extends a built-in one. */
 export function isBuiltIn(stage: Estimator): stage is VectorEstimator {
   return stage.estimate === VectorEstimator.prototype.estimate;
+}
+
+/** `source` names who is to blame if the values are not one a bin. */
+export function checkBins(source: string, values: Float32Array | undefined, binCount: number): Float32Array {
+  if (values?.length === binCount) return values;
+  throw new RangeError(
+    `Expected ${source} to give ${binCount} values, one a bin, but got ${values?.length ?? 'none'}.`,
+  );
 }

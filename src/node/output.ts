@@ -2,9 +2,11 @@ import {
   accessSync,
   closeSync,
   constants,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -12,7 +14,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { aboutFile } from './errors.js';
 
@@ -48,7 +50,7 @@ export async function withOutput<Result>(
   }
   // Renaming would replace even a file that the user has protected.
   if (existing) await attempt(() => accessSync(destination, constants.W_OK));
-  const path = existing ? realpathSync.native(destination) : destination;
+  const path = existing ? realpathSync.native(destination) : await attempt(() => pastLinks(destination));
   const partial = join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8));
   await attempt(() => mkdirSync(dirname(path), { recursive: true }));
   unfinished.add(path);
@@ -81,6 +83,12 @@ export function discardUnfinished(paths: Iterable<string> = unfinished): void {
       // The folder was not made yet, or the file has just been finished.
     }
   }
+}
+
+/** A link to a file that is yet to be made is written through, like any other. */
+function pastLinks(path: string): string {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  return pastLinks(resolve(realpathSync.native(dirname(path)), readlinkSync(path)));
 }
 
 function partialPrefix(path: string): string {

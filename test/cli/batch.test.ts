@@ -5,7 +5,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { readAudio, writeAudio } from '../../src/node/index.js';
 import { commandLine } from '../support/cli.js';
 import { scratchFolder } from '../support/files.js';
-import { typicalPitch, vowel, vowelWav } from './recordings.js';
+import { floatWav, typicalPitch, vowel, vowelWav } from './recordings.js';
 
 const rahmonic = commandLine();
 const CORPUS = { 'ana/take.wav': 110, 'ben/take.WAV': 170, 'ben/take.aiff': 230 };
@@ -88,6 +88,27 @@ describe('a batch', () => {
     expect((await readAudio(file('in/clean/ana/more.flac'))).channels[0]).toHaveLength(8000);
     expect(run('enhance in/ana -o in/ana').stderr).toMatch(/is an input/);
   });
+
+  it.each(['pitch csv', 'enhance wav'])(
+    'gives each recording the result and warnings that it gets alone: %s',
+    (kind) => {
+      const [command, extension] = kind.split(' ');
+      const { file, run } = fieldwork();
+      const [sound, dead, broken] = [110, 170, 230].map((f0) => vowel(f0, 2, 3));
+      dead.channels[1].fill(0);
+      broken.channels[0][20000] = Number.NaN;
+      const recordings = [sound, dead, broken, sound, vowel(140), dead];
+      for (const [index, audio] of recordings.entries()) file(`mixed/${index}.wav`, floatWav(audio));
+      const { stderr } = run(`${command} mixed -o out --jobs 1`);
+      expect([...stderr.matchAll(/^warning: mixed.(\d)/gm)].map(([, index]) => index)).toEqual(['1', '5']);
+      for (const index of [1, 3, 4]) {
+        run(`${command} mixed/${index}.wav -o alone.${extension}`);
+        expect(readFileSync(file(`out/${index}.${extension}`)).equals(readFileSync(file(`alone.${extension}`)))).toBe(
+          true,
+        );
+      }
+    },
+  );
 
   it('refuses impossible settings once, not for each recording', () => {
     expect(fieldwork().run('pitch in -o out --fmin 400 --fmax 100').stderr).toMatch(/^error: .*fmin.*\n$/);

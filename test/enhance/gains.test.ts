@@ -38,6 +38,12 @@ describe('the decision-directed SNR', () => {
   });
 });
 
+it('names a field that a stage needs, if that is missing or of another length', () => {
+  const estimator = new DecisionDirectedSnr(layout);
+  expect(() => estimator.estimate({ posteriorSnr: draw(() => 1) })).toThrow(/speechGains to give 257 values.*none/);
+  expect(() => new GainSmoother(layout).estimate({ gains: new Float32Array(9) })).toThrow(/gains to give 257.*got 9/);
+});
+
 describe('smoothing a gain function', () => {
   it('has the bias of eq. 3.10', () => {
     expect(gainSmoothingBias(10 ** (-22 / 20))).toBeCloseTo(1.26328, 5);

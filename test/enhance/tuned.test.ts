@@ -50,10 +50,28 @@ describe.each([false, true])('the learned SNR, live: %s', (live) => {
     expect(snrDb(samples, trackless)).toBeGreaterThan(snrDb(samples, enhanced(noisy)) - 2);
   });
 
+  it.each([220, 440, 580])('cleans a note held at %i Hz, whose high harmonics stand alone in their bands', (hz) => {
+    const clean = syntheticVoice({ sampleRate: RATE, seconds: 7, seed: 2 }).samples;
+    for (let index = 2 * RATE; index < clean.length; index++) {
+      clean[index] = 0;
+      for (let n = 1; n < 10; n++) clean[index] += (0.05 / n) * Math.sin((2 * Math.PI * hz * n * index) / RATE);
+    }
+    const noisy = add(clean, noise(clean.length, 0.005));
+    const heldDb = (samples) => snrDb(between(clean, 2), between(samples, 2));
+    expect(heldDb(enhanced(noisy))).toBeGreaterThan(heldDb(noisy) + 1);
+  });
+
   it('takes over 20 dB off a steady noise', () => {
     const samples = noise(4 * RATE, 0.05);
     expect(levelDb(between(enhanced(samples), 1), between(samples, 1))).toBeLessThan(-20);
   });
+});
+
+it('takes hum off from the start, offline', () => {
+  const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 8, seed: 2 });
+  const hum = samples.map((_, index) => 0.05 * Math.cos((2 * Math.PI * 100 * index) / RATE));
+  const [result] = enhance(audioOf([add(add(samples, hum), noise(samples.length, 0.005))])).channels;
+  expect(snrDb(between(samples, 0, 2), between(result, 0, 2))).toBeGreaterThan(12);
 });
 
 describe.each([false, true])('behind a beam, live: %s', (live) => {

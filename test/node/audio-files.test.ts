@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -280,6 +280,15 @@ describe('writing', () => {
       expect(warnings).toEqual([expect.stringContaining('4 samples')]);
     },
   );
+
+  it('writes through a link, even to a file that is yet to be made', async () => {
+    const file = scratchFolder();
+    symlinkSync('store/take.wav', file('link.wav'));
+    for (const length of [3, 5]) {
+      await writeAudio(file('link.wav'), recording(1, length));
+      expect((await read(file('store/take.wav'))).channels[0]).toHaveLength(length);
+    }
+  });
 
   it('refuses ragged, transposed and non-finite channels, and leaves the old file alone', async () => {
     const file = scratchFolder();

@@ -94,6 +94,20 @@ describe('Enhancer', () => {
     expect(snrDb(enhance(audioOf(channels, 8000), options).channels[0], streamed)).toBe(Number.POSITIVE_INFINITY);
   });
 
+  it("warns that an array does not fit, though the last stream's inverted channel had excused it", () => {
+    const { array, mixture } = simulate({ array: 'ring:6x0.05', seconds: 4, noises: [hiss(20)] });
+    const microphones = [0, 3, 1, 4, 2, 5].map((channel) => array.microphones[channel]);
+    const warnings = [];
+    const onWarning = (message) => warnings.push(message);
+    const enhancer = new Enhancer({ sampleRate: RATE, channelCount: 6, array: { microphones }, onWarning });
+    for (const channels of [mixture.channels.with(2, scaled(mixture.channels[2], -1)), mixture.channels]) {
+      enhancer.reset();
+      enhancer.push(channels, () => {});
+      enhancer.flush(() => {});
+    }
+    expect(warnings).toEqual([expect.stringMatching(/inverted/), expect.stringMatching(/do not fit/)]);
+  });
+
   it.each([false, true])('gives the pitch frames too, live: %s', (live) => {
     const enhancer = new Enhancer({ sampleRate: RATE, channelCount: 4, live });
     const track = new TrackBuilder();

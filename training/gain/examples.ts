@@ -58,7 +58,7 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
       const inputs = v.concat(cues.describe(v, frame, f0), v.load(cues.heights));
       if (index >= 0 && chance(random, layout.hopSeconds / SPACING_SECONDS)) {
         const { noisy, target } = loudnesses(v, layout, v.load(clean[index]), v.load(heard[index]));
-        const all = { inputs, snr, smoothedSnr, comb: comb ?? v.fill(v.length(snr), 0), noisy, target };
+        const all = { inputs, snr, smoothedSnr, comb: comb ?? v.fill(1, 0), noisy, target };
         examples.push(Object.fromEntries(Object.entries(all).map(([name, x]) => [name, copyOf(v, x)])) as Example);
       }
       index++;

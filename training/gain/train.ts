@@ -1,4 +1,4 @@
-// Fits the post-filter's gain networks on synthetic mixtures, and writes their weights into the source. It takes two
+// Fits the networks of the post-filter's a priori SNR on synthetic mixtures, and writes their weights into the source. It takes two
 // minutes, and every run gives the same weights. They depend on the tracker, so fit that first.
 //
 //     npx tsx training/gain/train.ts
@@ -8,9 +8,9 @@ import { makeMixtures } from './mixtures.js';
 
 const MIXTURE_COUNT = 1000;
 const BATCHES = 48_000;
-const OFFLINE: Recipe = { uses: ['offline'], hiddenUnits: [18, 8], caution: 0, seed: 3 };
+const OFFLINE: Recipe = { uses: ['offline'], hiddenUnits: [18, 8], caution: 0, seed: 2 };
 /** Live, short frames and a late pitch say less. A larger network makes up for some of that. */
-const LIVE: Recipe = { uses: ['live', 'spatial'], hiddenUnits: [33, 20], caution: 0.3, seed: 3 };
+const LIVE: Recipe = { uses: ['live', 'spatial'], hiddenUnits: [33, 20], caution: 0.3, seed: 2 };
 
 console.error(`Making ${MIXTURE_COUNT} mixtures`);
 const mixtures = makeMixtures(1, MIXTURE_COUNT);

@@ -4,10 +4,8 @@ import type { StftLayout } from '../../dsp/stft.js';
 import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
 import type { VectorFrame } from '../vector-estimator.js';
 
-/** Above this, harmonics are too blurred to be worth telling from their neighbours. */
-const TOP_HZ = 4000;
-/** Above this, cepstral smoothing adds nothing to the other cues. */
-const SMOOTHED_TOP_HZ = 2000;
+/** Above these, each cue adds nothing to the others. */
+const TOP_HZ = { snr: 8000, comb: 4000, smoothedSnr: 2000 };
 
 /** The ranges of Gerkmann (2010, eq. 3.22), with a level that follows faster and a steadier fine structure. */
 const SMOOTHING: CepstralSmoothing = {
@@ -27,7 +25,7 @@ const STEPS_PER_HARMONIC = 8;
 const LOWEST_HARMONIC = 0.6;
 const EMPTY = -1.5;
 
-/** What tells the low bins of one band apart. */
+/** What tells the bins of one band apart. */
 export interface BinCues {
   /** log(1 + γ), as it is and after temporal cepstrum smoothing. */
   snr: Vector;
@@ -42,7 +40,7 @@ export interface BinCues {
 export class BinReader {
   readonly cepstra: Cepstra;
   private readonly recursion: CepstralRecursion;
-  private readonly smoothedCount: number;
+  private readonly binCounts: Record<'snr' | 'smoothedSnr', number>;
   private readonly frequencies: Kept;
   /** Over the harmonic number. It ends on 0. */
   private readonly comb = new Kept(
@@ -54,21 +52,22 @@ export class BinReader {
   );
 
   constructor(layout: StftLayout) {
-    const { sampleRate, binHz } = layout;
+    const { sampleRate, binHz, binCount } = layout;
+    const binsUpTo = (hz: number) => Math.min(binCount, Math.floor(hz / binHz) + 1);
     // The lowest sub-band that holds the smoothed bins (Gerkmann 2010, section 3.2.3).
     this.recursion = new CepstralRecursion(
       layout,
       SMOOTHING,
-      2 ** Math.floor(Math.log2(sampleRate / 2 / SMOOTHED_TOP_HZ)),
+      2 ** Math.floor(Math.log2(sampleRate / 2 / TOP_HZ.smoothedSnr)),
     );
     this.cepstra = this.recursion.cepstra;
-    this.smoothedCount = Math.floor(SMOOTHED_TOP_HZ / binHz) + 1;
-    this.frequencies = new Kept(new Float32Array(Math.floor(TOP_HZ / binHz) + 1).map((_, bin) => bin * binHz));
+    this.binCounts = { snr: binsUpTo(TOP_HZ.snr), smoothedSnr: binsUpTo(TOP_HZ.smoothedSnr) };
+    this.frequencies = new Kept(new Float32Array(binsUpTo(TOP_HZ.comb)).map((_, bin) => bin * binHz));
   }
 
   read(v: Vectors, frame: VectorFrame): BinCues {
-    const { recursion, cepstra, frequencies } = this;
-    const snr = v.logAffine(v.slice(frame.posteriorSnr, 0, frequencies.length), 1, 1);
+    const { recursion, cepstra, frequencies, binCounts } = this;
+    const snr = v.logAffine(v.slice(frame.posteriorSnr, 0, binCounts.snr), 1, 1);
     const cepstrum = toCepstrum(v, v.slice(snr, 0, cepstra.after.length));
     const smoothed = v.cosineTransform(recursion.average(v, cepstrum, recursion.adapt(v, cepstrum, frame.f0)));
     const { period } = recursion.pitchBins;
@@ -76,7 +75,7 @@ export class BinReader {
     const comb = f0
       ? v.interpolate(v.recall(this.comb), v.affine(v.recall(frequencies), STEPS_PER_HARMONIC / f0, 0))
       : undefined;
-    return { snr, smoothedSnr: v.slice(smoothed, 0, this.smoothedCount), comb, f0 };
+    return { snr, smoothedSnr: v.slice(smoothed, 0, binCounts.smoothedSnr), comb, f0 };
   }
 
   reset(): void {
