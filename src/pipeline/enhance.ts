@@ -61,7 +61,7 @@ export class Enhancer {
 
   /**
    * Takes a block of any length. `onSamples` gets the enhanced samples that it completes, in an array that is reused.
-   * `onFrame` gets the pitch frames that drive the filter, unless a track was given. Offline, the default's are rough, 32 ms apart.
+   * `onFrame` gets the pitch frames that drive the filter, unless a track was given. Offline, the default's are rough.
    */
   push(block: Block, onSamples: OnSamples, onFrame?: OnFrame): void {
     this.onSamples = onSamples;
