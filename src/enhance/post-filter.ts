@@ -67,23 +67,21 @@ export class PostFilter {
     const { noise = 'minimum-statistics', priorSnr = 'tcs', presence = 'tcs', gainRule = 'wiener' } = settings;
     const { presenceAs = 'factor', gainSmoothing = 'none', floorDb = -17 } = settings;
     if (!(floorDb <= 0)) throw new RangeError(`Expected floorDb to be 0 or negative, but got ${floorDb}.`);
-    const stages = {
+    this.stages = {
       noise: this.noiseStage(makeStage<NoiseTracker | VectorStage>('noise', NOISE_TRACKERS, noise, layout)),
       priorSnr: this.estimatorStage('priorSnr', SNR_ESTIMATORS, priorSnr, 'posteriorSnr'),
       presence: this.estimatorStage('presence', PRESENCE_ESTIMATORS, presence, 'priorSnr'),
       gainRule: this.estimatorStage('gainRule', GAIN_RULES, gainRule, 'presence'),
       gainSmoothing: this.estimatorStage('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, 'gains'),
     };
-    this.stages = stages;
-    const usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
-    this.usePresence = presence === 'none' ? (_v, gains) => gains : usePresence;
+    this.usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
     this.floor = dbToAmplitude(floorDb);
     this.observe = settings.observe;
     this.lastSpeechGains = new Kept(layout.binCount);
     this.arrays = new FrameArrays(layout.binCount, {
-      priorSnr: stages.priorSnr.cepstra,
-      presence: stages.presence.cepstra,
-      gains: stages.gainSmoothing.cepstra,
+      priorSnr: this.stages.priorSnr.cepstra,
+      presence: this.stages.presence.cepstra,
+      gains: this.stages.gainSmoothing.cepstra,
     });
   }
 

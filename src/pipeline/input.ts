@@ -14,7 +14,7 @@ export interface InputOptions {
 }
 
 /** Longer blocks are cut, which bounds how far one branch of a pipeline runs ahead of another. */
-export const MAX_BLOCK_LENGTH = 16_384;
+const MAX_BLOCK_LENGTH = 16_384;
 /** Far above any scale of samples in use, and far below where their powers would overflow. */
 const MAX_MAGNITUDE = 1e10;
 

@@ -79,10 +79,10 @@ export function examplesOf({ speech, noisy }: Mixture, use: TunedUse, random: Ra
 function pitchOf(samples: Float32Array, spectra: Spectra[], use: TunedUse): PitchSource {
   const unheard = sink(() => {});
   const setup = setUp({ sampleRate: RATE, channelCount: 1, live: use !== 'offline' });
-  const { source, onSpectra } = pitchBranch(setup, {}, layoutFor(use), unheard);
-  if (onSpectra) {
-    for (const spectrum of spectra) onSpectra.push(spectrum);
-    onSpectra.flush();
+  if (!setup.live) {
+    const { source, onSpectra } = pitchBranch(setup, {}, layoutFor(use), unheard);
+    for (const spectrum of spectra) onSpectra?.push(spectrum);
+    onSpectra?.flush();
     return source;
   }
   const feed = new Feed();

@@ -52,12 +52,12 @@ function logPriorOf(labels: readonly (number | 'unvoiced')[]): Float32Array {
 
 function slopeOfLoss(v: Vectors, logOdds: Vector, label: number | 'unvoiced'): Vector {
   const highest = v.maximum(logOdds);
-  const odds = v.exp(v.clamp(v.affine(logOdds, 1, -highest), -25, 0));
+  const odds = v.expWithin(v.affine(logOdds, 1, -highest), -25, 0);
   const total = v.sum(odds);
   const voicing = 1 / (1 + Math.exp(Math.min(20, -highest)) / total);
   if (label === 'unvoiced') return v.affine(odds, (VOICING_WEIGHT * voicing) / total, 0);
   // The target is a bell half a step wide, so that a pitch between two steps can be read off their odds.
   const distance = v.affine(v.load(STEPS), 1, -label);
-  const target = v.exp(v.clamp(v.affine(v.mul(distance, distance), -2, 0), -25, 0));
+  const target = v.expWithin(v.affine(v.mul(distance, distance), -2, 0), -25, 0);
   return v.mix(odds, (1 + VOICING_WEIGHT * (voicing - 1)) / total, target, -1 / v.sum(target));
 }

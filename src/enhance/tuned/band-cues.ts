@@ -63,7 +63,7 @@ export class BandCues {
     this.rowLength = rowLength;
     this.starts = Float32Array.from(rows.flatMap((steps, row) => steps.map((step) => row * rowLength + MARGIN + step)));
     this.columns = new Kept(columns);
-    this.centres = new Kept(columns.map((band) => bands.centres.values[band]));
+    this.centres = new Kept(columns.map((band) => bands.centres[band]));
     this.frameLength = (rows.length - 1) * rowLength;
     this.heights = Float32Array.from(columns, (band) => Math.min(band, SPANS[3]) / 10);
     const spans = SPANS.map((band) => Math.min(band, bands.count));

@@ -12,7 +12,8 @@ export class Bands {
   readonly count: number;
   readonly binCount: number;
   /** The bin in the middle of each band. */
-  readonly centres: Kept;
+  readonly centres: readonly number[];
+  private readonly knots: Kept;
   private readonly edges: Kept;
   private readonly widths: Kept;
 
@@ -25,7 +26,8 @@ export class Bands {
     this.binCount = binCount;
     this.edges = new Kept(edges);
     this.widths = new Kept(edges.slice(1).map((end, band) => end - edges[band]));
-    this.centres = new Kept(edges.slice(1).map((end, band) => (edges[band] + end - 1) / 2));
+    this.centres = edges.slice(1).map((end, band) => (edges[band] + end - 1) / 2);
+    this.knots = new Kept(this.centres);
   }
 
   /** The mean of each used band's bins. */
@@ -35,6 +37,6 @@ export class Bands {
 
   /** A value for each of the first `binCount` bins, on straight lines between the bands' centres, from one row of bands. */
   spread(v: Vectors, rows: Vector, row: number, binCount: number): Vector {
-    return v.polyline(v.recall(this.centres), rows, row * this.count, binCount);
+    return v.polyline(v.recall(this.knots), rows, row * this.count, binCount);
   }
 }
