@@ -1,4 +1,4 @@
-import { type Position, pairsByDistance } from './geometry.js';
+import { type Position, pairsByDistance } from './geometry.ts';
 
 /** Where the microphones are. It is plain data, so it can be stored or sent to a worker. */
 export interface MicrophoneArray {

@@ -1,6 +1,6 @@
-import type { MicrophoneArray } from './array.js';
-import { distanceBetween, type Position } from './geometry.js';
-import { SPEED_OF_SOUND } from './steering.js';
+import type { MicrophoneArray } from './array.ts';
+import { distanceBetween, type Position } from './geometry.ts';
+import { SPEED_OF_SOUND } from './steering.ts';
 
 /** Noise that comes equally from all directions, or from all directions in the x-y plane. */
 export type DiffuseField = 'spherical' | 'cylindrical';

@@ -1,8 +1,8 @@
-export { type ArrayDescription, aperture, customArray, type LengthUnit, type MicrophoneArray } from './array.js';
-export { type DiffuseField, diffuseCoherence } from './coherence.js';
-export { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.js';
-export { isArrayName, namedArray, PRESET_NAMES, type PresetName, presetArray } from './named.js';
-export { gridArray, linearArray, ringArray, spiralArray } from './shapes.js';
+export { type ArrayDescription, aperture, customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
+export { type DiffuseField, diffuseCoherence } from './coherence.ts';
+export { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.ts';
+export { isArrayName, namedArray, PRESET_NAMES, type PresetName, presetArray } from './named.ts';
+export { gridArray, linearArray, ringArray, spiralArray } from './shapes.ts';
 export {
   arrivalDelays,
   type ComplexVector,
@@ -11,4 +11,4 @@ export {
   SPEED_OF_SOUND,
   steeringVector,
   unitVector,
-} from './steering.js';
+} from './steering.ts';

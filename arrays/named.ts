@@ -1,6 +1,6 @@
-import { customArray, type LengthUnit, type MicrophoneArray } from './array.js';
+import { customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
 import presets from './presets.json' with { type: 'json' };
-import { gridArray, linearArray, ringArray, spiralArray } from './shapes.js';
+import { gridArray, linearArray, ringArray, spiralArray } from './shapes.ts';
 
 // Spelt out, because a type taken from the JSON would carry that file into the declarations.
 /** A device whose geometry and channel map are built in. */

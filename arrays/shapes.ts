@@ -1,4 +1,4 @@
-import { checkMicrophoneCount, customArray, type LengthUnit, type MicrophoneArray } from './array.js';
+import { checkMicrophoneCount, customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
 
 /** What every shape takes. All shapes lie in the x-y plane, around the origin. */
 export interface ShapeOptions {

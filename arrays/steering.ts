@@ -1,5 +1,5 @@
-import type { MicrophoneArray } from './array.js';
-import { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.js';
+import type { MicrophoneArray } from './array.ts';
+import { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.ts';
 
 /** Metres a second, in air at 20 °C. */
 export const SPEED_OF_SOUND = 343;

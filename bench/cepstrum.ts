@@ -1,13 +1,13 @@
 // The summed cepstrum of 8 channels, from samples to coefficients, beside the plain way of computing it with fft.js.
-// npx tsx bench/cepstrum.ts [FRAMES]
+// node bench/cepstrum.ts [FRAMES]
 import FFT from 'fft.js';
-import { SummedCepstrum } from '../src/cepstrum/summed.js';
-import { Random } from '../src/dsp/random.js';
-import { sink } from '../src/dsp/stage.js';
-import { type Spectra, Stft, splitSpectra, stftLayout } from '../src/dsp/stft.js';
-import { vectors } from '../src/kernels/vectors.js';
-import { startCpuClock } from './support/cpu-time.js';
-import { printTable } from './support/table.js';
+import { SummedCepstrum } from '../src/cepstrum/summed.ts';
+import { Random } from '../src/dsp/random.ts';
+import { sink } from '../src/dsp/stage.ts';
+import { type Spectra, Stft, splitSpectra, stftLayout } from '../src/dsp/stft.ts';
+import { vectors } from '../src/kernels/vectors.ts';
+import { startCpuClock } from './support/cpu-time.ts';
+import { printTable } from './support/table.ts';
 
 const CHANNEL_COUNT = 8;
 const ROUNDS = 5;

@@ -1,12 +1,12 @@
 // The direction finders' errors in simulated rooms, with a talker at another angle in every take.
-// npx tsx bench/direction.ts [FOLDER]    (clean speech; by default the synthetic voice)
-import { namedArray } from '../arrays/index.js';
-import { type Noise, simulate } from '../sim/index.js';
-import { Random } from '../src/dsp/random.js';
-import { locate } from '../src/pipeline/locate.js';
-import { DIRECTION_METHODS } from '../src/spatial/direction/evidence.js';
-import { readSpeechFolder } from './support/speech.js';
-import { printTable } from './support/table.js';
+// node bench/direction.ts [FOLDER]    (clean speech; by default the synthetic voice)
+import { namedArray } from '../arrays/index.ts';
+import { type Noise, simulate } from '../sim/index.ts';
+import { DIRECTION_METHODS } from '../src/direction/evidence.ts';
+import { Random } from '../src/dsp/random.ts';
+import { locate } from '../src/pipeline/locate.ts';
+import { readSpeechFolder } from './support/speech.ts';
+import { printTable } from './support/table.ts';
 
 const TAKES = 20;
 const SECONDS = 3;

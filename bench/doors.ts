@@ -1,17 +1,17 @@
-// Surveys all that users call, slowest first: npx tsx bench/doors.ts [--speech FOLDER] [NAME...]
+// Surveys all that users call, slowest first: node bench/doors.ts [--speech FOLDER] [NAME...]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { sumOf } from '../src/dsp/sums.js';
-import { readAudio } from '../src/node/index.js';
-import { analysisDoors } from './doors/analysis.js';
-import type { Work } from './doors/door.js';
-import { fileDoors } from './doors/files.js';
-import { simulationDoors } from './doors/simulation.js';
-import { Recordings } from './speed/recordings.js';
-import { startCpuClock } from './support/cpu-time.js';
-import { printTable } from './support/table.js';
+import { sumOf } from '../src/dsp/sums.ts';
+import { readAudio } from '../src/node/index.ts';
+import { analysisDoors } from './doors/analysis.ts';
+import type { Work } from './doors/door.ts';
+import { fileDoors } from './doors/files.ts';
+import { simulationDoors } from './doors/simulation.ts';
+import { Recordings } from './speed/recordings.ts';
+import { startCpuClock } from './support/cpu-time.ts';
+import { printTable } from './support/table.ts';
 
 /** A call is repeated, to let the compiler warm up, until it has had this much time or this many rounds. */
 const BUDGET_SECONDS = 0.25;
@@ -28,7 +28,7 @@ async function cpuSeconds(work: Work): Promise<number> {
   return Math.min(...times);
 }
 
-const command = new Command('npx tsx bench/doors.ts')
+const command = new Command('node bench/doors.ts')
   .argument('[name...]', 'only the calls whose names contain one of these, such as Enhancer or flac')
   .option('--speech <folder>', 'recordings of clean speech; by default the synthetic voice')
   .parse();

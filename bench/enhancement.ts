@@ -1,8 +1,8 @@
-// What each part of the default chain adds: npx tsx bench/enhancement.ts SPEECH_FOLDER [FILES]
-import { type Scene, simulate } from '../sim/index.js';
-import { type EnhanceOptions, enhance, estoi, siSdr } from '../src/index.js';
-import { readSpeechFolder } from './support/speech.js';
-import { printTable } from './support/table.js';
+// What each part of the default chain adds: node bench/enhancement.ts SPEECH_FOLDER [FILES]
+import { type Scene, simulate } from '../sim/index.ts';
+import { type EnhanceOptions, enhance, estoi, siSdr } from '../src/index.ts';
+import { readSpeechFolder } from './support/speech.ts';
+import { printTable } from './support/table.ts';
 
 const RATE = 16_000;
 const SECONDS = 10;
@@ -33,7 +33,7 @@ const CHAINS: Record<string, EnhanceOptions | undefined> = {
 };
 
 const [folder, count = '12'] = process.argv.slice(2);
-if (!folder) throw new Error('Name a folder of clean speech: npx tsx bench/enhancement.ts FOLDER [FILES]');
+if (!folder) throw new Error('Name a folder of clean speech: node bench/enhancement.ts FOLDER [FILES]');
 const utterances = await readSpeechFolder(folder, { sampleRate: RATE, seconds: SECONDS, count: Number(count) });
 
 const rows = Object.entries(SCENES).map(([name, scene]) => {

@@ -1,14 +1,14 @@
 // Reruns Table II of Gerkmann, Breithaupt and Martin (2008) and the comparisons in chapters 3 to 5 of Gerkmann (2010).
 
 import { parseArgs } from 'node:util';
-import { loadCorpus } from './papers/corpus.js';
-import { reportOutliers } from './papers/outliers.js';
-import { reportTableII } from './papers/table-ii.js';
-import { reportChapter5, reportChapters3And4 } from './papers/thesis.js';
-import { reportTiming } from './papers/timing.js';
+import { loadCorpus } from './papers/corpus.ts';
+import { reportOutliers } from './papers/outliers.ts';
+import { reportTableII } from './papers/table-ii.ts';
+import { reportChapter5, reportChapters3And4 } from './papers/thesis.ts';
+import { reportTiming } from './papers/timing.ts';
 
-const USAGE = `npx tsx bench/papers.ts SPEECH_FOLDER [NAME=NOISE_FILE ...] [--talkers 20] [--seconds 8] [--only PART]
-npx tsx bench/papers.ts --time
+const USAGE = `node bench/papers.ts SPEECH_FOLDER [NAME=NOISE_FILE ...] [--talkers 20] [--seconds 8] [--only PART]
+node bench/papers.ts --time
 
 White and pink noise are built in. Name recordings car, babble, traffic or subway to set them beside the papers' figures.
 PART is table, enhancers, presence or outliers. --time times the cheap TCS beside the full one, and every preset.`;

@@ -1,17 +1,17 @@
 // The default tracker beside Praat and pitchy: errors against SNR and against the number of microphones, and whether its
 // confidence means what it says. Speech without labels is scored against Praat's track of the clean file.
-// npx tsx bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]
-import { type Noise, simulate } from '../sim/index.js';
-import type { Audio } from '../src/dsp/audio.js';
-import { resample } from '../src/dsp/resampler.js';
-import { meanOf } from '../src/dsp/sums.js';
-import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.js';
-import { enhance } from '../src/pipeline/enhance.js';
-import { trackPitch } from '../src/pipeline/pitch.js';
-import { PITCH_HOP_SECONDS, type PitchContour, type PitchTrack } from '../src/pitch/track.js';
-import { pitchy, praat } from './pitch-accuracy/peers.js';
-import { readSpeechFolder } from './support/speech.js';
-import { printTable } from './support/table.js';
+// node bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]
+import { type Noise, simulate } from '../sim/index.ts';
+import type { Audio } from '../src/dsp/audio.ts';
+import { resample } from '../src/dsp/resampler.ts';
+import { meanOf } from '../src/dsp/sums.ts';
+import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.ts';
+import { enhance } from '../src/pipeline/enhance.ts';
+import { trackPitch } from '../src/pipeline/pitch.ts';
+import { PITCH_HOP_SECONDS, type PitchContour, type PitchTrack } from '../src/pitch/track.ts';
+import { pitchy, praat } from './pitch-accuracy/peers.ts';
+import { readSpeechFolder } from './support/speech.ts';
+import { printTable } from './support/table.ts';
 
 const SAMPLE_RATE = 16_000;
 const TOOLS = ['Rahmonic', 'Rahmonic live', 'Praat', 'pitchy'];
@@ -30,7 +30,7 @@ interface Trial {
 }
 
 const [folder, seconds = '10', count = '10'] = process.argv.slice(2);
-if (!folder) throw new Error('Name a folder of speech: npx tsx bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]');
+if (!folder) throw new Error('Name a folder of speech: node bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]');
 const talkers: Talker[] = [];
 for (const { samples, labels } of await readSpeechFolder(folder, {
   sampleRate: SAMPLE_RATE,

@@ -1,13 +1,13 @@
 // Times the worklet's processor on each 128-sample block, in a Chromium worker on a cross-origin-isolated page.
-// Usage: npx tsx bench/realtime.ts [SECONDS], after npm run build.
+// Usage: node bench/realtime.ts [SECONDS], after npm run build.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { simulate } from '../sim/index.js';
-import { meanOf } from '../src/dsp/sums.js';
-import { launchChromium } from './support/chromium.js';
-import { printTable } from './support/table.js';
+import { simulate } from '../sim/index.ts';
+import { meanOf } from '../src/dsp/sums.ts';
+import { launchChromium } from './support/chromium.ts';
+import { printTable } from './support/table.ts';
 
 const SAMPLE_RATE = 48_000;
 const BLOCK_MILLISECONDS = (1000 * 128) / SAMPLE_RATE;

@@ -1,12 +1,12 @@
 // Times rooms and direction finding beside pyroomacoustics, in CPU seconds on one core, the least of several runs.
-//   [PYTHON=path/to/python] npx tsx bench/simulation.ts [SECONDS_OF_AUDIO]
+//   [PYTHON=path/to/python] node bench/simulation.ts [SECONDS_OF_AUDIO]
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { presetArray, translate } from '../arrays/index.js';
-import { impulseResponses, measureRt60, simulate } from '../sim/index.js';
-import { locate } from '../src/pipeline/locate.js';
-import { startCpuClock } from './support/cpu-time.js';
-import { printTable } from './support/table.js';
+import { presetArray, translate } from '../arrays/index.ts';
+import { impulseResponses, measureRt60, simulate } from '../sim/index.ts';
+import { locate } from '../src/pipeline/locate.ts';
+import { startCpuClock } from './support/cpu-time.ts';
+import { printTable } from './support/table.ts';
 
 const REPEATS = 5;
 const SAMPLE_RATE = 16000;

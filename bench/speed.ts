@@ -4,11 +4,11 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { countFlag } from '../cli/flags.js';
-import { measureInTurn } from './speed/measure.js';
-import { Recordings } from './speed/recordings.js';
-import { printRows } from './speed/report.js';
-import { rows } from './speed/rows.js';
+import { countFlag } from '../cli/flags.ts';
+import { measureInTurn } from './speed/measure.ts';
+import { Recordings } from './speed/recordings.ts';
+import { printRows } from './speed/report.ts';
+import { rows } from './speed/rows.ts';
 
 const BUILD_FOLDER = 'node_modules/.cache/rahmonic-bench';
 

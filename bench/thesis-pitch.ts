@@ -1,15 +1,15 @@
 // The experiment of Gerkmann 2010, section 2.4.5: ten microphones 5 cm apart, a talker at broadside, diffuse white noise.
-// npx tsx bench/thesis-pitch.ts FOLDER [SECONDS]
-import { simulate } from '../sim/index.js';
-import type { Audio, Block } from '../src/dsp/audio.js';
-import { Resampler } from '../src/dsp/resampler.js';
-import { sink } from '../src/dsp/stage.js';
-import { Stft } from '../src/dsp/stft.js';
-import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.js';
-import { type CepstralOptions, CepstralTracker, cepstralSettings, PEAK_SEARCHES } from '../src/pitch/cepstral/index.js';
-import { type PitchTrack, TrackBuilder } from '../src/pitch/track.js';
-import { readLabelledSpeech } from './support/speech.js';
-import { printTable } from './support/table.js';
+// node bench/thesis-pitch.ts FOLDER [SECONDS]
+import { simulate } from '../sim/index.ts';
+import type { Audio, Block } from '../src/dsp/audio.ts';
+import { Resampler } from '../src/dsp/resampler.ts';
+import { sink } from '../src/dsp/stage.ts';
+import { Stft } from '../src/dsp/stft.ts';
+import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.ts';
+import { type CepstralOptions, CepstralTracker, cepstralSettings, PEAK_SEARCHES } from '../src/pitch/cepstral/index.ts';
+import { type PitchTrack, TrackBuilder } from '../src/pitch/track.ts';
+import { readLabelledSpeech } from './support/speech.ts';
+import { printTable } from './support/table.ts';
 
 const SAMPLE_RATE = 20_000;
 const SEGMENTAL_SNRS_DB = [-10, -5, 0, 10];

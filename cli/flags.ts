@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { MAX_CHANNELS } from '../src/dsp/audio.js';
+import { MAX_CHANNELS } from '../src/dsp/audio.ts';
 
 /** Parses a flag's value as a finite number. */
 export function numberFlag(text: string): number {

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { MicrophoneArray } from '../arrays/index.js';
-import type { AudioFormat, Warn } from '../src/formats/audio-stream.js';
-import { SAMPLE_BYTES, type SampleFormat } from '../src/formats/pcm.js';
-import { readArray } from '../src/node/read-array.js';
-import { type AudioReader, openAudio } from '../src/node/read-audio.js';
-import { channelsFlag } from './flags.js';
-import { findRecordings } from './folders.js';
-import { warn } from './messages.js';
+import type { MicrophoneArray } from '../arrays/index.ts';
+import type { AudioFormat, Warn } from '../src/formats/audio-stream.ts';
+import { SAMPLE_BYTES, type SampleFormat } from '../src/formats/pcm.ts';
+import { readArray } from '../src/node/read-array.ts';
+import { type AudioReader, openAudio } from '../src/node/read-audio.ts';
+import { channelsFlag } from './flags.ts';
+import { findRecordings } from './folders.ts';
+import { warn } from './messages.ts';
 
 /** The flags of every command that reads a recording. */
 export interface InputFlags {

@@ -1,4 +1,4 @@
-import { discardUnfinished } from '../src/node/output.js';
+import { discardUnfinished } from '../src/node/output.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

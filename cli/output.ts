@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Destination, writeText } from '../src/node/output.js';
+import { type Destination, writeText } from '../src/node/output.ts';
 
 /** The file that `-o` names; standard output when it is left out or is `-`. */
 export function destinationOf(path?: string): Destination {

@@ -1,4 +1,4 @@
-import { estoi, segmentalSnr, siSdr } from '../src/metrics/index.js';
+import { estoi, segmentalSnr, siSdr } from '../src/metrics/index.ts';
 
 const percent = (share: number) => `${(100 * share).toFixed(1)} %`;
 const decibels = (level: number) => `${level.toFixed(1)} dB`;

@@ -1,6 +1,6 @@
-import type { Block } from '../src/dsp/audio.js';
-import { makeWindow } from '../src/dsp/windows.js';
-import { vectors } from '../src/kernels/vectors.js';
+import type { Block } from '../src/dsp/audio.ts';
+import { makeWindow } from '../src/dsp/windows.ts';
+import { vectors } from '../src/kernels/vectors.ts';
 
 /** Longer filters are applied piece by piece. */
 const MAX_TAPS = 2 ** 15;

@@ -1,6 +1,6 @@
-export type { BeamFigures, FixedBeamformer, Look } from './layout/beam.js';
-export { type ComparisonOptions, compareLayouts, type LayoutScores } from './layout/compare.js';
-export type { Estimate } from './layout/interval.js';
+export type { BeamFigures, FixedBeamformer, Look } from './layout/beam.ts';
+export { type ComparisonOptions, compareLayouts, type LayoutScores } from './layout/compare.ts';
+export type { Estimate } from './layout/interval.ts';
 export {
   type BeamMeasures,
   type BeamOptions,
@@ -8,12 +8,12 @@ export {
   beamPattern,
   type LayoutMeasures,
   measureLayout,
-} from './layout/measures.js';
-export type { MicrophoneErrors } from './microphone-errors.js';
-export type { NoiseKind } from './noise/sources.js';
-export { measureRt60 } from './room/decay.js';
-export type { Noise, Place, Placement, Room, Scene, Talker } from './scene/scene.js';
-export { impulseResponses, type SimulatedTalker, type Simulation, simulate } from './scene/simulate.js';
-export type { PitchSource } from './scene/talkers.js';
-export type { VoiceTraits } from './voice/traits.js';
-export { syntheticVoice, type Voice, type VoiceOptions } from './voice/voice.js';
+} from './layout/measures.ts';
+export type { MicrophoneErrors } from './microphone-errors.ts';
+export type { NoiseKind } from './noise/sources.ts';
+export { measureRt60 } from './room/decay.ts';
+export type { Noise, Place, Placement, Room, Scene, Talker } from './scene/scene.ts';
+export { impulseResponses, type SimulatedTalker, type Simulation, simulate } from './scene/simulate.ts';
+export type { PitchSource } from './scene/talkers.ts';
+export type { VoiceTraits } from './voice/traits.ts';
+export { syntheticVoice, type Voice, type VoiceOptions } from './voice/voice.ts';

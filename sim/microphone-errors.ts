@@ -1,10 +1,10 @@
-import { type Position, toRadians, translate } from '../arrays/index.js';
-import type { Block } from '../src/dsp/audio.js';
-import { scale } from '../src/dsp/audio.js';
-import { dbToAmplitude } from '../src/dsp/decibels.js';
-import type { Random } from '../src/dsp/random.js';
-import { makeWindow } from '../src/dsp/windows.js';
-import { addFiltered, filterLength } from './filters.js';
+import { type Position, toRadians, translate } from '../arrays/index.ts';
+import type { Block } from '../src/dsp/audio.ts';
+import { scale } from '../src/dsp/audio.ts';
+import { dbToAmplitude } from '../src/dsp/decibels.ts';
+import type { Random } from '../src/dsp/random.ts';
+import { makeWindow } from '../src/dsp/windows.ts';
+import { addFiltered, filterLength } from './filters.ts';
 
 /** How far real microphones stray from their design: the standard deviations of normal errors. Each defaults to 0. */
 export interface MicrophoneErrors {

@@ -1,5 +1,5 @@
-import { type Audio, allocateChannels, type Block } from '../src/dsp/audio.js';
-import { resample } from '../src/dsp/resampler.js';
+import { type Audio, allocateChannels, type Block } from '../src/dsp/audio.ts';
+import { resample } from '../src/dsp/resampler.ts';
 
 /** The mean square of all samples of all channels. */
 export function meanPower(channels: Block): number {

@@ -1,17 +1,17 @@
 // biome-ignore-all assist/source/organizeImports: grouped by job, for the reader.
 
 // Recordings in, results out.
-export type { Audio, AudioBufferLike, AudioInput, Block, StreamFormat } from './dsp/audio.js';
-export { resample } from './dsp/resampler.js';
-export { type TrackOptions, formatTrack } from './formats/track-text.js';
-export type { TrackFormat } from './formats/track-writer.js';
-export { type EnhanceOptions, Enhancer, enhance } from './pipeline/enhance.js';
-export { type ChannelReport, type InspectOptions, type Inspection, Inspector, inspect } from './pipeline/inspect.js';
-export { type LocateOptions, Locator, locate } from './pipeline/locate.js';
-export { type PitchOptions, PitchTracker, trackPitch } from './pipeline/pitch.js';
-export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } from './pitch/track.js';
-export type { DirectionFrame } from './spatial/direction/finder.js';
-export type { FoundDirection } from './spatial/direction/scanner.js';
+export type { Audio, AudioBufferLike, AudioInput, Block, StreamFormat } from './dsp/audio.ts';
+export { resample } from './dsp/resampler.ts';
+export { type TrackOptions, formatTrack } from './formats/track-text.ts';
+export type { TrackFormat } from './formats/track-writer.ts';
+export { type EnhanceOptions, Enhancer, enhance } from './pipeline/enhance.ts';
+export { type ChannelReport, type InspectOptions, type Inspection, Inspector, inspect } from './pipeline/inspect.ts';
+export { type LocateOptions, Locator, locate } from './pipeline/locate.ts';
+export { type PitchOptions, PitchTracker, trackPitch } from './pipeline/pitch.ts';
+export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } from './pitch/track.ts';
+export type { DirectionFrame } from './direction/finder.ts';
+export type { FoundDirection } from './direction/scanner.ts';
 
 // Arrays.
 export {
@@ -35,37 +35,37 @@ export {
   SPEED_OF_SOUND,
   spiralArray,
   steeringVector,
-} from '../arrays/index.js';
+} from '../arrays/index.ts';
 
 // Measures.
-export * from './metrics/index.js';
+export * from './metrics/index.ts';
 
 // The spatial stages, and the STFT that drives them.
-export { type Stage, sink } from './dsp/stage.js';
-export { InverseStft, type Spectra, Stft, type StftLayout, type StftOptions, stftLayout } from './dsp/stft.js';
-export { AdaptiveBeam, type AdaptiveBeamOptions } from './spatial/adaptive-beam.js';
+export { type Stage, sink } from './dsp/stage.ts';
+export { InverseStft, type Spectra, Stft, type StftLayout, type StftOptions, stftLayout } from './dsp/stft.ts';
+export { AdaptiveBeam, type AdaptiveBeamOptions } from './beam/adaptive-beam.ts';
 export {
   ChannelCheck,
   type ChannelCheckOptions,
   type ChannelFault,
   type ChannelFinding,
-} from './spatial/channel-check.js';
-export { Dereverberation, type DereverberationOptions } from './spatial/dereverberation.js';
-export { SteeredBeam, type SteeredBeamOptions } from './spatial/steered-beam.js';
+} from './channels/channel-check.ts';
+export { Dereverberation, type DereverberationOptions } from './dereverb/dereverberation.ts';
+export { SteeredBeam, type SteeredBeamOptions } from './beam/steered-beam.ts';
 
 // The post-filter, and those of its stages that take settings.
-export { SetNulling, ThresholdNulling } from './cepstrum/nulling.js';
-export type { CepstralSmoothing } from './cepstrum/recursion.js';
-export { CepstralSmoother } from './cepstrum/smoother.js';
-export { SubBandSmoother } from './cepstrum/sub-band-smoother.js';
-export { CepstralPresence } from './enhance/cepstral-presence.js';
-export type { Estimator, PostFilterFrame } from './enhance/estimator.js';
-export { GainSmoother } from './enhance/gain-smoother.js';
-export { LocalGlobalPresence } from './enhance/local-global-presence.js';
-export { GAIN_SMOOTHING, PRESENCE_SMOOTHING, SPEECH_SMOOTHING } from './enhance/parameters.js';
-export { PostFilter, type PostFilterSettings } from './enhance/post-filter.js';
-export { ENHANCER_PRESETS, type EnhancerPreset, enhancerPreset } from './enhance/presets.js';
-export { CepstralSnr, DecisionDirectedSnr } from './enhance/prior-snr.js';
-export { MinimumStatistics } from './noise/minimum-statistics.js';
-export { PresenceBasedTracker } from './noise/presence-based.js';
-export type { NoiseTracker } from './noise/tracker.js';
+export { SetNulling, ThresholdNulling } from './cepstrum/nulling.ts';
+export type { CepstralSmoothing } from './cepstrum/recursion.ts';
+export { CepstralSmoother } from './cepstrum/smoother.ts';
+export { SubBandSmoother } from './cepstrum/sub-band-smoother.ts';
+export { CepstralPresence } from './enhance/cepstral-presence.ts';
+export type { Estimator, PostFilterFrame } from './enhance/estimator.ts';
+export { GainSmoother } from './enhance/gain-smoother.ts';
+export { LocalGlobalPresence } from './enhance/local-global-presence.ts';
+export { GAIN_SMOOTHING, PRESENCE_SMOOTHING, SPEECH_SMOOTHING } from './enhance/parameters.ts';
+export { PostFilter, type PostFilterSettings } from './enhance/post-filter.ts';
+export { ENHANCER_PRESETS, type EnhancerPreset, enhancerPreset } from './enhance/presets.ts';
+export { CepstralSnr, DecisionDirectedSnr } from './enhance/prior-snr.ts';
+export { MinimumStatistics } from './noise/minimum-statistics.ts';
+export { PresenceBasedTracker } from './noise/presence-based.ts';
+export type { NoiseTracker } from './noise/tracker.ts';

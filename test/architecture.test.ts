@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { dirname, join, relative, sep } from 'node:path';
-import ts from 'typescript';
-import { describe, expect, it } from 'vitest';
+import { API } from 'typescript/sync';
+import { afterAll, describe, expect, it } from 'vitest';
 
 const ROOT = join(import.meta.dirname, '..');
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
@@ -15,12 +15,22 @@ const filesIn = (folder, extension) =>
 const LAYERS = [
   'arrays/',
   'src/kernels/',
+  'src/linalg/',
+  'src/nn/',
   'src/dsp/',
   'src/cepstrum/',
   'src/noise/',
-  'src/spatial/',
+  'src/speech/',
+  'src/channels/',
+  'src/direction/',
+  'src/dereverb/',
+  'src/echo/',
+  'src/masks/',
+  'src/beam/',
   'src/pitch/',
+  'src/voice/',
   'src/enhance/',
+  'src/loudness/',
   'src/pipeline/',
   'src/metrics/',
   'src/formats/',
@@ -42,10 +52,9 @@ const sources = ['arrays', 'src', 'sim', 'cli'].flatMap((folder) => filesIn(fold
 
 /** Paths from the root for the project's own files, and names for packages. */
 function importsOf(path) {
-  return ts.preProcessFile(read(path)).importedFiles.map(({ fileName }) => {
-    if (!fileName.startsWith('.')) return fileName;
-    return join(dirname(path), fileName).replaceAll(sep, '/').replace(/\.js$/, '.ts');
-  });
+  return Array.from(read(path).matchAll(/(?:\bfrom |\bimport[ (])'([^']+)'/g), ([, name]) =>
+    name.startsWith('.') ? join(dirname(path), name).replaceAll(sep, '/') : name,
+  );
 }
 
 function packagesReachedFrom(entry) {
@@ -75,8 +84,15 @@ describe('imports', () => {
 
 describe('the public names', () => {
   const paths = Object.values(ENTRIES).map((path) => join(ROOT, path));
-  const program = ts.createProgram(paths, { module: ts.ModuleKind.Preserve, noLib: true, types: [] });
-  const checker = program.getTypeChecker();
+  const compiler = new API({ cwd: ROOT });
+  afterAll(() => compiler.close());
+  const program = compiler.createProgram(paths, {
+    allowImportingTsExtensions: true,
+    noEmit: true,
+    noLib: true,
+    types: [],
+  });
+  const { checker } = program.getProject();
   const exportsOf = (name) =>
     checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(join(ROOT, ENTRIES[name]))));
 
@@ -84,7 +100,7 @@ describe('the public names', () => {
     const bare = exportsOf(name)
       .map((symbol) => checker.getAliasedSymbol(symbol))
       .filter((symbol) => symbol.getDocumentationComment(checker).length === 0)
-      .map((symbol) => `${symbol.name} in ${relative(ROOT, symbol.declarations[0].getSourceFile().fileName)}`);
+      .map((symbol) => `${symbol.name} in ${relative(ROOT, symbol.declarations[0].path)}`);
     expect(bare).toEqual([]);
   });
 

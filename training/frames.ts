@@ -1,7 +1,7 @@
-import type { FramerOptions } from '../src/dsp/framer.js';
-import { sink } from '../src/dsp/stage.js';
-import { type Spectra, Stft, type StftLayout } from '../src/dsp/stft.js';
-import type { Vector, Vectors } from '../src/kernels/vectors.js';
+import type { FramerOptions } from '../src/dsp/framer.ts';
+import { sink } from '../src/dsp/stage.ts';
+import { type Spectra, Stft, type StftLayout } from '../src/dsp/stft.ts';
+import type { Vector, Vectors } from '../src/kernels/vectors.ts';
 
 /** Every frame's spectrum. */
 export function spectraOf(samples: Float32Array, layout: StftLayout, alignment: FramerOptions['alignment']): Spectra[] {

@@ -1,8 +1,8 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import { Network } from '../src/dsp/network.js';
-import type { Random } from '../src/dsp/random.js';
-import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.js';
-import { copyOf } from './frames.js';
+import { Network } from '../src/dsp/network.ts';
+import type { Random } from '../src/dsp/random.ts';
+import { type Vector, type Vectors, vectors } from '../src/kernels/vectors.ts';
+import { copyOf } from './frames.ts';
 
 const WHITENING_DRAWS = 1000;
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import type { Weights } from '../src/dsp/network.js';
+import type { Weights } from '../src/dsp/network.ts';
 
 /** Writes named networks into the source, at a path from the project's root. */
 export function saveWeights(path: string, networks: Record<string, Weights>): void {

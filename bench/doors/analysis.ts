@@ -1,15 +1,15 @@
-import { namedArray } from '../../arrays/index.js';
-import type { Audio, Block, StreamFormat } from '../../src/dsp/audio.js';
-import { ENHANCER_PRESETS } from '../../src/enhance/presets.js';
-import { type EnhanceOptions, Enhancer, enhance } from '../../src/pipeline/enhance.js';
-import { Inspector, inspect } from '../../src/pipeline/inspect.js';
-import { type LocateOptions, Locator, locate } from '../../src/pipeline/locate.js';
-import { type PitchOptions, PitchTracker, trackPitch } from '../../src/pipeline/pitch.js';
-import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.js';
-import { DIRECTION_METHODS } from '../../src/spatial/direction/evidence.js';
-import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/spatial/front-end.js';
-import { type Recording, ringOf } from '../speed/recordings.js';
-import { type Door, quanta, recordingOf } from './door.js';
+import { namedArray } from '../../arrays/index.ts';
+import { DIRECTION_METHODS } from '../../src/direction/evidence.ts';
+import type { Audio, Block, StreamFormat } from '../../src/dsp/audio.ts';
+import { ENHANCER_PRESETS } from '../../src/enhance/presets.ts';
+import { type EnhanceOptions, Enhancer, enhance } from '../../src/pipeline/enhance.ts';
+import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
+import { Inspector, inspect } from '../../src/pipeline/inspect.ts';
+import { type LocateOptions, Locator, locate } from '../../src/pipeline/locate.ts';
+import { type PitchOptions, PitchTracker, trackPitch } from '../../src/pipeline/pitch.ts';
+import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
+import { type Recording, ringOf } from '../speed/recordings.ts';
+import { type Door, quanta, recordingOf } from './door.ts';
 
 interface Stream {
   push(block: Block, onResult: () => void): void;

@@ -1,5 +1,5 @@
-import type { Audio, Block } from '../../src/dsp/audio.js';
-import type { Recording } from '../speed/recordings.js';
+import type { Audio, Block } from '../../src/dsp/audio.ts';
+import type { Recording } from '../speed/recordings.ts';
 
 /** Something that users call, on one kind of recording. */
 export interface Door {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { RecordingReport, renderReport } from '../../cli/report/index.js';
-import { TRACK_FORMATS } from '../../src/formats/track-writer.js';
-import { readAudio, readTrack, type TrackFormat, writeAudio, writeTrack } from '../../src/node/index.js';
-import { trackPitch } from '../../src/pipeline/pitch.js';
-import { type Door, recordingOf } from './door.js';
+import { RecordingReport, renderReport } from '../../cli/report/index.ts';
+import { TRACK_FORMATS } from '../../src/formats/track-writer.ts';
+import { readAudio, readTrack, type TrackFormat, writeAudio, writeTrack } from '../../src/node/index.ts';
+import { trackPitch } from '../../src/pipeline/pitch.ts';
+import { type Door, recordingOf } from './door.ts';
 
 const AUDIO_FORMATS = [
   ['wav', 'int16'],

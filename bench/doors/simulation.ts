@@ -1,6 +1,6 @@
-import { type Scene, simulate, syntheticVoice } from '../../sim/index.js';
-import { type Recording, ringOf } from '../speed/recordings.js';
-import { type Door, recordingOf } from './door.js';
+import { type Scene, simulate, syntheticVoice } from '../../sim/index.ts';
+import { type Recording, ringOf } from '../speed/recordings.ts';
+import { type Door, recordingOf } from './door.ts';
 
 /** The simulator's voice, fields and rooms. */
 export function simulationDoors(): Door[] {

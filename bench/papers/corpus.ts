@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
-import { noiseSources } from '../../sim/noise/sources.js';
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import { Random } from '../../src/dsp/random.js';
-import { resample } from '../../src/dsp/resampler.js';
-import { stftLayout } from '../../src/dsp/stft.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import { applyGains, periodograms, segmentalSnr } from '../../src/metrics/index.js';
-import { segmentEnergies } from '../../src/metrics/segments.js';
-import { readAudio } from '../../src/node/index.js';
-import { readSpeechFolder } from '../support/speech.js';
+import { noiseSources } from '../../sim/noise/sources.ts';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { resample } from '../../src/dsp/resampler.ts';
+import { stftLayout } from '../../src/dsp/stft.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { applyGains, periodograms, segmentalSnr } from '../../src/metrics/index.ts';
+import { segmentEnergies } from '../../src/metrics/segments.ts';
+import { readAudio } from '../../src/node/index.ts';
+import { readSpeechFolder } from '../support/speech.ts';
 
 export const SAMPLE_RATE = 16_000;
 /** Noise alone that precedes each utterance and is not scored, so that the noise tracker has settled. */

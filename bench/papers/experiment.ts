@@ -1,8 +1,8 @@
-import { stftLayout } from '../../src/dsp/stft.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import type { PostFilterFrame } from '../../src/enhance/estimator.js';
-import { PostFilter } from '../../src/enhance/post-filter.js';
-import type { PresetDefinition } from '../../src/enhance/presets.js';
+import { stftLayout } from '../../src/dsp/stft.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import type { PostFilterFrame } from '../../src/enhance/estimator.ts';
+import { PostFilter } from '../../src/enhance/post-filter.ts';
+import type { PresetDefinition } from '../../src/enhance/presets.ts';
 import {
   applyGains,
   noiseReduction,
@@ -10,8 +10,8 @@ import {
   presenceErrors,
   segmentalSnr,
   speechSnr,
-} from '../../src/metrics/index.js';
-import { type Corpus, type Mixture, mix, SAMPLE_RATE } from './corpus.js';
+} from '../../src/metrics/index.ts';
+import { type Corpus, type Mixture, mix, SAMPLE_RATE } from './corpus.ts';
 
 /** Percentages for SD and NL, decibels for the rest. */
 export type Scores = Partial<Record<Measure, number>>;

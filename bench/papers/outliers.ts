@@ -1,9 +1,9 @@
-import { meanOf } from '../../src/dsp/sums.js';
-import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
-import { applyGains, musicalNoise } from '../../src/metrics/index.js';
-import { type Corpus, mix, SAMPLE_RATE } from './corpus.js';
-import { filter } from './experiment.js';
-import { printSection } from './report.js';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.ts';
+import { applyGains, musicalNoise } from '../../src/metrics/index.ts';
+import { type Corpus, mix, SAMPLE_RATE } from './corpus.ts';
+import { filter } from './experiment.ts';
+import { printSection } from './report.ts';
 
 /** Musical noise in noise without speech, which figure 11 of the 2008 paper shows as histograms. */
 export function reportOutliers({ utterances, noises }: Corpus): void {

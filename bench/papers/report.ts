@@ -1,6 +1,6 @@
-import { meanOf } from '../../src/dsp/sums.js';
-import { printTable } from '../support/table.js';
-import { type Condition, type Measure, meanScores, type Scores } from './experiment.js';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { printTable } from '../support/table.ts';
+import { type Condition, type Measure, meanScores, type Scores } from './experiment.ts';
 
 /** That one method scores above another. */
 export interface Claim {

@@ -1,8 +1,8 @@
-import { type EnhancerPreset, enhancerPreset } from '../../src/enhance/presets.js';
-import type { Corpus } from './corpus.js';
-import { runExperiment, scorePresence } from './experiment.js';
-import { PUBLISHED, TABLE_SNRS_DB } from './published.js';
-import { type Claim, formatScores, printClaims, printSection } from './report.js';
+import { type EnhancerPreset, enhancerPreset } from '../../src/enhance/presets.ts';
+import type { Corpus } from './corpus.ts';
+import { runExperiment, scorePresence } from './experiment.ts';
+import { PUBLISHED, TABLE_SNRS_DB } from './published.ts';
+import { type Claim, formatScores, printClaims, printSection } from './report.ts';
 
 const [MALAH, COHEN, PROPOSED] = Object.keys(PUBLISHED);
 

@@ -1,10 +1,10 @@
-import { timeConstantOf } from '../../src/enhance/parameters.js';
-import type { PostFilterSettings } from '../../src/enhance/post-filter.js';
-import { ENHANCER_PRESETS, enhancerPreset, type PresetDefinition } from '../../src/enhance/presets.js';
-import { DecisionDirectedSnr } from '../../src/enhance/prior-snr.js';
-import type { Corpus } from './corpus.js';
-import { runExperiment, scoreGains, scorePresence } from './experiment.js';
-import { type Claim, printClaims, printMeans } from './report.js';
+import { timeConstantOf } from '../../src/enhance/parameters.ts';
+import type { PostFilterSettings } from '../../src/enhance/post-filter.ts';
+import { ENHANCER_PRESETS, enhancerPreset, type PresetDefinition } from '../../src/enhance/presets.ts';
+import { DecisionDirectedSnr } from '../../src/enhance/prior-snr.ts';
+import type { Corpus } from './corpus.ts';
+import { runExperiment, scoreGains, scorePresence } from './experiment.ts';
+import { type Claim, printClaims, printMeans } from './report.ts';
 
 const DD = 'decision-directed';
 

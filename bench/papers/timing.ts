@@ -1,13 +1,13 @@
-import { syntheticVoice } from '../../sim/index.js';
-import { CepstralSmoother } from '../../src/cepstrum/smoother.js';
-import { SubBandSmoother } from '../../src/cepstrum/sub-band-smoother.js';
-import { stftLayout } from '../../src/dsp/stft.js';
-import { SPEECH_SMOOTHING } from '../../src/enhance/parameters.js';
-import { PostFilter } from '../../src/enhance/post-filter.js';
-import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
-import { periodograms } from '../../src/metrics/index.js';
-import { mix, SAMPLE_RATE } from './corpus.js';
-import { printSection } from './report.js';
+import { syntheticVoice } from '../../sim/index.ts';
+import { CepstralSmoother } from '../../src/cepstrum/smoother.ts';
+import { SubBandSmoother } from '../../src/cepstrum/sub-band-smoother.ts';
+import { stftLayout } from '../../src/dsp/stft.ts';
+import { SPEECH_SMOOTHING } from '../../src/enhance/parameters.ts';
+import { PostFilter } from '../../src/enhance/post-filter.ts';
+import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.ts';
+import { periodograms } from '../../src/metrics/index.ts';
+import { mix, SAMPLE_RATE } from './corpus.ts';
+import { printSection } from './report.ts';
 
 const ROUNDS = 60;
 /** The share of the full transform's operations, by eq. 3.21. */

@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PitchDetector } from 'pitchy';
-import type { Audio } from '../../src/dsp/audio.js';
-import type { ScoredContour } from '../../src/metrics/index.js';
-import { writeAudio } from '../../src/node/index.js';
-import { PITCH_HOP_SECONDS } from '../../src/pitch/track.js';
+import type { Audio } from '../../src/dsp/audio.ts';
+import type { ScoredContour } from '../../src/metrics/index.ts';
+import { writeAudio } from '../../src/node/index.ts';
+import { PITCH_HOP_SECONDS } from '../../src/pitch/track.ts';
 
 const [FMIN, FMAX] = [60, 600];
 const PITCHY_SECONDS = 0.05;

@@ -3,7 +3,7 @@ import { linkSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { type Recording, type Recordings, ringOf } from './recordings.js';
+import { type Recording, type Recordings, ringOf } from './recordings.ts';
 
 /** Where a run finds its inputs and the built command line, and leaves its outputs. */
 export interface Bench {

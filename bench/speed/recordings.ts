@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { simulate } from '../../sim/index.js';
-import { peak } from '../../sim/signals.js';
-import { type Audio, type Block, scale } from '../../src/dsp/audio.js';
-import { resample } from '../../src/dsp/resampler.js';
-import { writeAudioStream } from '../../src/node/index.js';
-import { readSpeechFolder } from '../support/speech.js';
+import { simulate } from '../../sim/index.ts';
+import { peak } from '../../sim/signals.ts';
+import { type Audio, type Block, scale } from '../../src/dsp/audio.ts';
+import { resample } from '../../src/dsp/resampler.ts';
+import { writeAudioStream } from '../../src/node/index.ts';
+import { readSpeechFolder } from '../support/speech.ts';
 
 /** A talker in diffuse noise, heard by a ring of microphones. */
 export interface Recording {
@@ -38,10 +38,12 @@ export function ringOf(channelCount: number): string {
 
 /** Makes the benchmarks' audio from a folder of speech, or else from the synthetic voice. */
 export class Recordings {
+  private readonly speechFolder?: string;
   readonly folder: string;
   private speech?: Float32Array[];
 
-  constructor(private readonly speechFolder?: string) {
+  constructor(speechFolder?: string) {
+    this.speechFolder = speechFolder;
     const source = speechFolder
       ? createHash('sha256').update(resolve(speechFolder)).digest('hex').slice(0, 8)
       : 'voice';

@@ -1,6 +1,6 @@
-import { printTable } from '../support/table.js';
-import type { Usage } from './measure.js';
-import type { Row } from './rows.js';
+import { printTable } from '../support/table.ts';
+import type { Usage } from './measure.ts';
+import type { Row } from './rows.ts';
 
 const UNITS = { cpuSeconds: 's CPU', clockSeconds: 's clock', megabytes: 'MB' };
 

@@ -1,4 +1,4 @@
-import type { Usage } from './measure.js';
+import type { Usage } from './measure.ts';
 import {
   afftdn,
   aubio,
@@ -11,8 +11,8 @@ import {
   rnnoise,
   speex,
   unwatched,
-} from './programs.js';
-import type { Recording } from './recordings.js';
+} from './programs.ts';
+import type { Recording } from './recordings.ts';
 
 /** One line of the table. */
 export interface Row {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { resample } from '../../src/dsp/resampler.js';
-import { readAudio, readTrack } from '../../src/node/index.js';
-import type { PitchContour } from '../../src/pitch/track.js';
+import { resample } from '../../src/dsp/resampler.ts';
+import { readAudio, readTrack } from '../../src/node/index.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
 
 /** One file of clean speech. */
 export interface Utterance {

@@ -1,5 +1,5 @@
 import { dirname, extname, relative, resolve, sep } from 'node:path';
-import { findRecordings, isFolder, type SearchOptions } from '../folders.js';
+import { findRecordings, isFolder, type SearchOptions } from '../folders.ts';
 
 /** One recording of a batch. */
 export interface PlannedFile {

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { onInterrupt } from '../interrupt.js';
-import { type Outcome, runTask, type Task } from './worker.js';
+import { onInterrupt } from '../interrupt.ts';
+import { type Outcome, runTask, type Task } from './worker.ts';
 
 /** How many outcomes a thread may have waiting behind a slow one. It bounds the memory that a long table takes. */
 const LEAD_PER_THREAD = 32;
@@ -58,8 +58,6 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
       waiting.shift();
       yield outcome;
     }
-    // All workers are idle, so each takes one of these.
-    await Promise.all(workers?.threads.map(() => workers.run(tasks[0], { name: 'settle' })) ?? []);
   } finally {
     await stop();
   }
@@ -67,6 +65,6 @@ export async function* runOnPool(tasks: Task[], options: PoolOptions): AsyncGene
 
 async function startWorkers(count: number) {
   const { Piscina } = await import('piscina');
-  const filename = new URL('./cli.js', import.meta.url).href;
+  const filename = import.meta.resolve('./batch-worker.js');
   return new Piscina<Task, Outcome>({ filename, name: 'runTask', minThreads: count, maxThreads: count });
 }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { version } from '../../package.json';
-import { writeText } from '../../src/node/output.js';
-import type { PlannedFile } from './plan.js';
+import manifest from '../../package.json' with { type: 'json' };
+import { writeText } from '../../src/node/output.ts';
+import type { PlannedFile } from './plan.ts';
 
 /** What a result was made from. Each has its own, so that shards on many machines need no lock. */
 interface Receipt {
@@ -29,7 +29,7 @@ export async function makeUnlessDone(
   const receipt: Receipt = {
     input: relative(folder, file.input),
     inputState: stateOf(file.input),
-    recipe: JSON.stringify([version, settings]),
+    recipe: JSON.stringify([manifest.version, settings]),
   };
   if (existsSync(path)) {
     const last = readReceipt(receiptPath);

@@ -1,15 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { LONG_CSV_HEAD } from '../../src/formats/track-tables.js';
-import { discardUnfinished, type Output, withOutput } from '../../src/node/output.js';
-import { isFolder } from '../folders.js';
-import { checkSettings, extensionFor, type Job } from '../jobs/job.js';
-import { reportError, warn } from '../messages.js';
-import { destinationOf, protectInputs } from '../output.js';
-import { startProgressBar } from '../progress.js';
-import { planBatch, type Shard } from './plan.js';
-import { runOnPool } from './pool.js';
-import type { Outcome, Task } from './worker.js';
+import { LONG_CSV_HEAD } from '../../src/formats/track-tables.ts';
+import { discardUnfinished, type Output, withOutput } from '../../src/node/output.ts';
+import { isFolder } from '../folders.ts';
+import { checkSettings, extensionFor, type Job } from '../jobs/job.ts';
+import { reportError, warn } from '../messages.ts';
+import { destinationOf, protectInputs } from '../output.ts';
+import { startProgressBar } from '../progress.ts';
+import { planBatch, type Shard } from './plan.ts';
+import { runOnPool } from './pool.ts';
+import type { Outcome, Task } from './worker.ts';
 
 export interface BatchFlags {
   output?: string;

@@ -1,10 +1,10 @@
 import { Writable } from 'node:stream';
-import { aboutFile } from '../../src/node/errors.js';
-import type { Destination } from '../../src/node/output.js';
-import { openAudio } from '../../src/node/read-audio.js';
-import { type Job, runJob } from '../jobs/job.js';
-import type { PlannedFile } from './plan.js';
-import { makeUnlessDone } from './receipts.js';
+import { aboutFile } from '../../src/node/errors.ts';
+import type { Destination } from '../../src/node/output.ts';
+import { openAudio } from '../../src/node/read-audio.ts';
+import { type Job, runJob } from '../jobs/job.ts';
+import type { PlannedFile } from './plan.ts';
+import { makeUnlessDone } from './receipts.ts';
 
 export interface Task {
   job: Job;

@@ -1,17 +1,17 @@
 import { basename, extname } from 'node:path';
 import type { Command } from 'commander';
-import { isArrayName, type MicrophoneArray } from '../../arrays/index.js';
-import type { ComparisonOptions } from '../../sim/layout/compare.js';
-import { ARRAY_FORMATS, type ArrayFormat, formatArray } from '../../src/formats/array-writer.js';
-import { aboutFile } from '../../src/node/errors.js';
-import { readArray } from '../../src/node/index.js';
-import { countFlag, numberFlag } from '../flags.js';
-import { interruptibly } from '../interrupt.js';
-import type { Study } from '../layouts/tables.js';
-import { warn } from '../messages.js';
-import { protectInputs, writeResult } from '../output.js';
-import { startProgressBar } from '../progress.js';
-import { readScene } from '../scenes/read-scene.js';
+import { isArrayName, type MicrophoneArray } from '../../arrays/index.ts';
+import type { ComparisonOptions } from '../../sim/layout/compare.ts';
+import { ARRAY_FORMATS, type ArrayFormat, formatArray } from '../../src/formats/array-writer.ts';
+import { aboutFile } from '../../src/node/errors.ts';
+import { readArray } from '../../src/node/index.ts';
+import { countFlag, numberFlag } from '../flags.ts';
+import { interruptibly } from '../interrupt.ts';
+import type { Study } from '../layouts/tables.ts';
+import { warn } from '../messages.ts';
+import { protectInputs, writeResult } from '../output.ts';
+import { startProgressBar } from '../progress.ts';
+import { readScene } from '../scenes/read-scene.ts';
 
 interface ArrayFlags {
   scene?: string;
@@ -63,9 +63,9 @@ async function study(names: string[], flags: ArrayFlags): Promise<void> {
   const { scene, files = [] } = flags.scene ? await readScene(flags.scene) : {};
   protectInputs([...filesAmong(names), ...files], [flags.output, flags.report]);
 
-  const { checkedScenes, compareLayouts, DEFAULT_SCENE } = await import('../../sim/layout/compare.js');
-  const { measureLayout } = await import('../../sim/layout/measures.js');
-  const { formatStudy } = await import('../layouts/tables.js');
+  const { checkedScenes, compareLayouts, DEFAULT_SCENE } = await import('../../sim/layout/compare.ts');
+  const { measureLayout } = await import('../../sim/layout/measures.ts');
+  const { formatStudy } = await import('../layouts/tables.ts');
   const options: ComparisonOptions = { scene, trials: flags.trials };
   const check = () => checkedScenes(arrays, options).flat().length;
   const sceneCount = flags.scene ? await aboutFile(flags.scene, check) : flags.scenes ? check() : 0;
@@ -84,7 +84,7 @@ async function study(names: string[], flags: ArrayFlags): Promise<void> {
   const layouts = arrays.map((array, index) => ({ array, measures: measures[index], scores: scores.at(index) }));
   const result: Study = { sceneFile: flags.scene, microphoneErrors, layouts };
   if (flags.report) {
-    const { layoutReport } = await import('../layouts/report.js');
+    const { layoutReport } = await import('../layouts/report.ts');
     await writeResult(layoutReport(result, flags.report), flags.report);
   }
   await writeResult(flags.json ? `${JSON.stringify(result)}\n` : formatStudy(result), flags.output);

@@ -1,20 +1,20 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { beamPattern, type Scene, type Simulation, simulate } from '../../sim/index.js';
-import type { Audio } from '../../src/dsp/audio.js';
-import { pitchErrors } from '../../src/metrics/index.js';
-import { writeText } from '../../src/node/output.js';
-import { writeTrack } from '../../src/node/text-files.js';
-import { writeAudio } from '../../src/node/write-audio.js';
-import { enhance } from '../../src/pipeline/enhance.js';
-import { trackPitch } from '../../src/pipeline/pitch.js';
-import type { PitchTrack } from '../../src/pitch/track.js';
-import { interruptibly } from '../interrupt.js';
-import { writeResult } from '../output.js';
-import type { Section } from '../report/index.js';
-import { audioScores, scoreTable } from '../scores.js';
-import { formatTable } from '../text-table.js';
+import { beamPattern, type Scene, type Simulation, simulate } from '../../sim/index.ts';
+import type { Audio } from '../../src/dsp/audio.ts';
+import { pitchErrors } from '../../src/metrics/index.ts';
+import { writeText } from '../../src/node/output.ts';
+import { writeTrack } from '../../src/node/text-files.ts';
+import { writeAudio } from '../../src/node/write-audio.ts';
+import { enhance } from '../../src/pipeline/enhance.ts';
+import { trackPitch } from '../../src/pipeline/pitch.ts';
+import type { PitchTrack } from '../../src/pitch/track.ts';
+import { interruptibly } from '../interrupt.ts';
+import { writeResult } from '../output.ts';
+import type { Section } from '../report/index.ts';
+import { audioScores, scoreTable } from '../scores.ts';
+import { formatTable } from '../text-table.ts';
 
 const SCENE = {
   description: 'The scene of rahmonic demo.',
@@ -108,7 +108,7 @@ function trackAndEnhance({ mixture, dry, pitch, array }: Simulation): Results {
 }
 
 async function report({ mixture, pitch, array }: Simulation, results: Results): Promise<string> {
-  const { plotBeamPattern, plotLayout, RecordingReport, renderReport } = await import('../report/index.js');
+  const { plotBeamPattern, plotLayout, RecordingReport, renderReport } = await import('../report/index.ts');
   const title = 'Rahmonic demo';
   const recording = new RecordingReport({
     title,

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { ENHANCER_PRESETS } from '../../src/enhance/presets.js';
-import { SAMPLE_BYTES, type SampleFormat } from '../../src/formats/pcm.js';
-import { readTrack } from '../../src/node/text-files.js';
-import { CONTAINERS, type Container } from '../../src/node/write-audio.js';
-import type { EnhanceOptions } from '../../src/pipeline/enhance.js';
-import { choiceOption, numberFlag } from '../flags.js';
-import { isFolder } from '../folders.js';
-import { dispatch } from '../jobs/dispatch.js';
-import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.js';
+import { ENHANCER_PRESETS } from '../../src/enhance/presets.ts';
+import { SAMPLE_BYTES, type SampleFormat } from '../../src/formats/pcm.ts';
+import { readTrack } from '../../src/node/text-files.ts';
+import { CONTAINERS, type Container } from '../../src/node/write-audio.ts';
+import type { EnhanceOptions } from '../../src/pipeline/enhance.ts';
+import { choiceOption, numberFlag } from '../flags.ts';
+import { isFolder } from '../folders.ts';
+import { dispatch } from '../jobs/dispatch.ts';
+import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
 
 interface EnhanceFlags extends JobFlags, Pick<EnhanceOptions, 'preset' | 'beamOnly'> {
   pitch?: string;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type ChannelReport, type Inspection, Inspector } from '../../src/pipeline/inspect.js';
-import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.js';
-import { protectInputs, writeResult } from '../output.js';
-import { formatTable } from '../text-table.js';
+import { type ChannelReport, type Inspection, Inspector } from '../../src/pipeline/inspect.ts';
+import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.ts';
+import { protectInputs, writeResult } from '../output.ts';
+import { formatTable } from '../text-table.ts';
 
 interface InspectFlags extends InputFlags {
   json?: boolean;

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import type { AudioStream } from '../../src/formats/audio-stream.js';
-import { type Output, withOutput } from '../../src/node/output.js';
-import { Locator } from '../../src/pipeline/locate.js';
-import { DIRECTION_METHODS, type DirectionMethodName } from '../../src/spatial/direction/evidence.js';
-import type { DirectionFrame } from '../../src/spatial/direction/finder.js';
-import type { FoundDirection } from '../../src/spatial/direction/scanner.js';
-import { choiceOption } from '../flags.js';
-import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.js';
-import { warn, warnOfDropped } from '../messages.js';
-import { destinationOf, protectInputs, writeResult } from '../output.js';
+import { DIRECTION_METHODS, type DirectionMethodName } from '../../src/direction/evidence.ts';
+import type { DirectionFrame } from '../../src/direction/finder.ts';
+import type { FoundDirection } from '../../src/direction/scanner.ts';
+import type { AudioStream } from '../../src/formats/audio-stream.ts';
+import { type Output, withOutput } from '../../src/node/output.ts';
+import { Locator } from '../../src/pipeline/locate.ts';
+import { choiceOption } from '../flags.ts';
+import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.ts';
+import { warn, warnOfDropped } from '../messages.ts';
+import { destinationOf, protectInputs, writeResult } from '../output.ts';
 
 interface LocateFlags extends InputFlags {
   method?: DirectionMethodName;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.js';
-import { choiceOption } from '../flags.js';
-import { AUDIO_FILE } from '../folders.js';
-import { dispatch } from '../jobs/dispatch.js';
-import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.js';
+import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.ts';
+import { choiceOption } from '../flags.ts';
+import { AUDIO_FILE } from '../folders.ts';
+import { dispatch } from '../jobs/dispatch.ts';
+import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
 
 interface PitchFlags extends JobFlags {
   preset?: 'thesis';

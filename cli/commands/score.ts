@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
-import { musicalNoise, type PitchErrors, pitchErrors } from '../../src/metrics/index.js';
-import { inferredGainScores } from '../../src/metrics/inferred-gains.js';
-import { findLag } from '../../src/metrics/lag.js';
-import { collectAudio } from '../../src/node/read-audio.js';
-import { readTrack } from '../../src/node/text-files.js';
-import { numberFlag } from '../flags.js';
-import { AUDIO_FILE } from '../folders.js';
-import { openInput } from '../input.js';
-import { interruptibly } from '../interrupt.js';
-import { warn } from '../messages.js';
-import { writeResult } from '../output.js';
-import { audioScores, type Scores, scoreTable } from '../scores.js';
-import { formatTable } from '../text-table.js';
+import { musicalNoise, type PitchErrors, pitchErrors } from '../../src/metrics/index.ts';
+import { inferredGainScores } from '../../src/metrics/inferred-gains.ts';
+import { findLag } from '../../src/metrics/lag.ts';
+import { collectAudio } from '../../src/node/read-audio.ts';
+import { readTrack } from '../../src/node/text-files.ts';
+import { numberFlag } from '../flags.ts';
+import { AUDIO_FILE } from '../folders.ts';
+import { openInput } from '../input.ts';
+import { interruptibly } from '../interrupt.ts';
+import { warn } from '../messages.ts';
+import { writeResult } from '../output.ts';
+import { audioScores, type Scores, scoreTable } from '../scores.ts';
+import { formatTable } from '../text-table.ts';
 
 interface ScoreFlags {
   noisy?: string;

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { version } from '../../package.json';
-import type { Simulation } from '../../sim/index.js';
-import { formatArray } from '../../src/formats/array-writer.js';
-import { formatTrack } from '../../src/formats/track-text.js';
-import { aboutFile } from '../../src/node/errors.js';
-import { writeAudio } from '../../src/node/index.js';
-import { writeText } from '../../src/node/output.js';
-import { interruptibly } from '../interrupt.js';
-import { warn } from '../messages.js';
-import { protectInputs } from '../output.js';
-import { readScene } from '../scenes/read-scene.js';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Simulation } from '../../sim/index.ts';
+import { formatArray } from '../../src/formats/array-writer.ts';
+import { formatTrack } from '../../src/formats/track-text.ts';
+import { aboutFile } from '../../src/node/errors.ts';
+import { writeAudio } from '../../src/node/index.ts';
+import { writeText } from '../../src/node/output.ts';
+import { interruptibly } from '../interrupt.ts';
+import { warn } from '../messages.ts';
+import { protectInputs } from '../output.ts';
+import { readScene } from '../scenes/read-scene.ts';
 
 const EXAMPLE = `
 A scene needs only its array. For example:
@@ -30,7 +30,7 @@ export function register(program: Command): void {
 }
 
 async function render(scenePath: string, { output }: { output: string }): Promise<void> {
-  const { simulate } = await import('../../sim/scene/simulate.js');
+  const { simulate } = await import('../../sim/scene/simulate.ts');
   const { scene, files } = await readScene(scenePath);
   const simulation = await aboutFile(scenePath, () => interruptibly(() => simulate(scene)));
   const results = Object.entries(resultsOf(simulation)).map(([name, content]) => ({
@@ -53,7 +53,7 @@ async function render(scenePath: string, { output }: { output: string }): Promis
 function resultsOf({ mixture, speech, noise, dry, pitch, array, talkers, room, gain }: Simulation) {
   const rirName = (talker: number) => (talker === 0 ? 'rir.wav' : `rir-${talker}.wav`);
   const truth = {
-    rahmonic: version,
+    rahmonic: manifest.version,
     gain,
     room,
     talkers: talkers.map((talker, index) => ({ ...talker, rir: rirName(index) })),

@@ -1,5 +1,5 @@
-import type { Block, StreamFormat } from '../../src/dsp/audio.js';
-import { type LocateOptions, Locator } from '../../src/pipeline/locate.js';
+import type { Block, StreamFormat } from '../../src/dsp/audio.ts';
+import { type LocateOptions, Locator } from '../../src/pipeline/locate.ts';
 
 /** Follows the talker beside the pitch tracker, which answers later, so each direction waits for its frames. */
 export class DirectionLog {

@@ -1,16 +1,15 @@
 import { basename } from 'node:path';
-import type { Block } from '../../src/dsp/audio.js';
-import type { AudioStream } from '../../src/formats/audio-stream.js';
-import type { AudioReader } from '../../src/node/read-audio.js';
-import { chooseChannels } from '../../src/pipeline/input.js';
-import { findRecordings, isFolder } from '../folders.js';
-import { openInput } from '../input.js';
-import { onInterrupt } from '../interrupt.js';
-import { reportError, warn } from '../messages.js';
-import { destinationOf, protectInputs, writeResult } from '../output.js';
-import { settle } from '../settle.js';
-import type { JobFlags } from './flags.js';
-import { type Job, runJob } from './job.js';
+import type { Block } from '../../src/dsp/audio.ts';
+import type { AudioStream } from '../../src/formats/audio-stream.ts';
+import type { AudioReader } from '../../src/node/read-audio.ts';
+import { chooseChannels } from '../../src/pipeline/input.ts';
+import { findRecordings, isFolder } from '../folders.ts';
+import { openInput } from '../input.ts';
+import { onInterrupt } from '../interrupt.ts';
+import { reportError, warn } from '../messages.ts';
+import { destinationOf, protectInputs, writeResult } from '../output.ts';
+import type { JobFlags } from './flags.ts';
+import { type Job, runJob } from './job.ts';
 
 /** Whether the command line asks for a result for each of several recordings, or for one in a folder. */
 function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): boolean {
@@ -31,7 +30,7 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
   if (flags.device !== undefined && !capture) throw new Error('--device chooses a sound card; add --capture.');
   if (isBatch(inputs, flags)) {
     if (report) throw new Error('--report shows one recording; give one input, and a file to -o.');
-    return (await import('../batch/run.js')).runBatch(job, inputs, flags, alsoRead);
+    return (await import('../batch/run.ts')).runBatch(job, inputs, flags, alsoRead);
   }
   if (report && !/\.(html?|svg)$/i.test(report))
     throw new Error(`Cannot write a report as ${report}; end the name in .html or .svg.`);
@@ -46,23 +45,18 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
     : runJob(job, audio, destinationOf(output), { name, onWarning: warn });
   const done = run.finally(audio.close);
   // The sound card's thread would keep the process alive.
-  await (capture
-    ? done
-        .catch(reportError)
-        .then(settle)
-        .then(() => process.exit())
-    : done);
+  await (capture ? done.catch(reportError).then(() => process.exit()) : done);
 }
 
 /** The first Ctrl-C ends a capture in good order, since that is the only way it ends. */
 async function startCapture(options: NonNullable<JobFlags['capture']> & { device?: string }): Promise<AudioReader> {
-  const audio = await (await import('../../src/node/capture.js')).captureAudio({ ...options, onWarning: warn });
+  const audio = await (await import('../../src/node/capture.ts')).captureAudio({ ...options, onWarning: warn });
   onInterrupt(() => audio.close().then(() => true));
   return audio;
 }
 
 async function runWithReport(job: Job, audio: AudioStream, name: string, output: string, path: string): Promise<void> {
-  const { RecordingReport, renderReport } = await import('../report/index.js');
+  const { RecordingReport, renderReport } = await import('../report/index.ts');
   const { indices, array } = chooseChannels(audio, job.options);
   const report = new RecordingReport({
     title: basename(name),

@@ -1,13 +1,13 @@
-import type { Block } from '../../src/dsp/audio.js';
-import type { AudioStream } from '../../src/formats/audio-stream.js';
-import type { SampleFormat } from '../../src/formats/pcm.js';
-import type { Destination } from '../../src/node/output.js';
-import { type Container, writeAudioStream } from '../../src/node/write-audio.js';
-import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.js';
-import type { PitchContour } from '../../src/pitch/track.js';
-import { warnOfDropped } from '../messages.js';
-import type { JobContext } from './job.js';
-import { Reuse } from './reuse.js';
+import type { Block } from '../../src/dsp/audio.ts';
+import type { AudioStream } from '../../src/formats/audio-stream.ts';
+import type { SampleFormat } from '../../src/formats/pcm.ts';
+import type { Destination } from '../../src/node/output.ts';
+import { type Container, writeAudioStream } from '../../src/node/write-audio.ts';
+import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
+import { warnOfDropped } from '../messages.ts';
+import type { JobContext } from './job.ts';
+import { Reuse } from './reuse.ts';
 
 export interface EnhanceJob {
   command: 'enhance';

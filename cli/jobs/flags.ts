@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { StreamFormat } from '../../src/dsp/audio.js';
-import type { PitchOptions } from '../../src/pipeline/pitch.js';
-import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.js';
-import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/spatial/front-end.js';
-import type { Shard } from '../batch/plan.js';
-import type { BatchFlags } from '../batch/run.js';
-import { choiceOption, countFlag, numberFlag } from '../flags.js';
-import { addInputFlags, type InputFlags, inputSettings } from '../input.js';
+import type { StreamFormat } from '../../src/dsp/audio.ts';
+import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
+import type { PitchOptions } from '../../src/pipeline/pitch.ts';
+import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
+import type { Shard } from '../batch/plan.ts';
+import type { BatchFlags } from '../batch/run.ts';
+import { choiceOption, countFlag, numberFlag } from '../flags.ts';
+import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
 
 type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation'>;
 

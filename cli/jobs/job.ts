@@ -1,10 +1,10 @@
-import type { AudioFormat, AudioStream, Warn } from '../../src/formats/audio-stream.js';
-import { TRACK_FORMATS } from '../../src/formats/track-writer.js';
-import { aboutFile } from '../../src/node/errors.js';
-import type { Destination } from '../../src/node/output.js';
-import type { RecordingReport } from '../report/index.js';
-import type { EnhanceJob } from './enhance.js';
-import type { PitchJob } from './pitch.js';
+import type { AudioFormat, AudioStream, Warn } from '../../src/formats/audio-stream.ts';
+import { TRACK_FORMATS } from '../../src/formats/track-writer.ts';
+import { aboutFile } from '../../src/node/errors.ts';
+import type { Destination } from '../../src/node/output.ts';
+import type { RecordingReport } from '../report/index.ts';
+import type { EnhanceJob } from './enhance.ts';
+import type { PitchJob } from './pitch.ts';
 
 /** All that decides a result, as plain data: it goes to a worker, and a rerun compares it. */
 export type Job = (PitchJob | EnhanceJob) & { raw?: AudioFormat };
@@ -28,8 +28,8 @@ export async function runJob(
   const named = { ...context, onWarning: (message: string) => context.onWarning(`${context.name}: ${message}`) };
   await aboutFile(context.name, async () =>
     job.command === 'pitch'
-      ? (await import('./pitch.js')).writePitch(job, audio, destination, named)
-      : (await import('./enhance.js')).writeEnhanced(job, audio, destination, named),
+      ? (await import('./pitch.ts')).writePitch(job, audio, destination, named)
+      : (await import('./enhance.ts')).writeEnhanced(job, audio, destination, named),
   );
 }
 
@@ -38,8 +38,8 @@ export async function checkSettings({ command, options }: Job): Promise<void> {
   const { array, channels = array?.channels } = options;
   const needed = channels ? Math.max(...channels) + 1 : (array?.microphones.length ?? 2);
   const format = { sampleRate: 48_000, channelCount: Math.max(needed, array?.streamChannelCount ?? 0) };
-  if (command === 'pitch') new (await import('../../src/pipeline/pitch.js')).PitchTracker({ ...options, ...format });
-  else new (await import('../../src/pipeline/enhance.js')).Enhancer({ ...options, ...format });
+  if (command === 'pitch') new (await import('../../src/pipeline/pitch.ts')).PitchTracker({ ...options, ...format });
+  else new (await import('../../src/pipeline/enhance.ts')).Enhancer({ ...options, ...format });
 }
 
 /** The extension of a recording's result. FLAC stays FLAC unless told otherwise. */

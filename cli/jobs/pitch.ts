@@ -1,13 +1,13 @@
-import type { AudioStream } from '../../src/formats/audio-stream.js';
-import { type TrackFormat, TrackWriter } from '../../src/formats/track-writer.js';
-import { type Destination, withOutput } from '../../src/node/output.js';
-import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.js';
-import { pitchRange } from '../../src/pipeline/pitch-chain.js';
-import { setUp } from '../../src/pipeline/setup.js';
-import type { PitchFrame } from '../../src/pitch/track.js';
-import { warnOfDropped } from '../messages.js';
-import type { JobContext } from './job.js';
-import { Reuse } from './reuse.js';
+import type { AudioStream } from '../../src/formats/audio-stream.ts';
+import { type TrackFormat, TrackWriter } from '../../src/formats/track-writer.ts';
+import { type Destination, withOutput } from '../../src/node/output.ts';
+import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.ts';
+import { pitchRange } from '../../src/pipeline/pitch-chain.ts';
+import { setUp } from '../../src/pipeline/setup.ts';
+import type { PitchFrame } from '../../src/pitch/track.ts';
+import { warnOfDropped } from '../messages.ts';
+import type { JobContext } from './job.ts';
+import { Reuse } from './reuse.ts';
 
 export interface PitchJob {
   command: 'pitch';
@@ -34,7 +34,7 @@ export async function writePitch(job: PitchJob, audio: AudioStream, destination:
   const writer = new TrackWriter(job.format, { file, settings });
   const directions =
     job.format === 'jsonl' && array && channels.length > 1
-      ? new (await import('./directions.js')).DirectionLog({ ...options, array })
+      ? new (await import('./directions.ts')).DirectionLog({ ...options, array })
       : undefined;
   const onFrame = (frame: PitchFrame) => {
     writer.add(directions ? { ...frame, azimuthDeg: directions.azimuthAt(frame.time) } : frame);

@@ -1,5 +1,5 @@
-import type { StreamFormat } from '../../src/dsp/audio.js';
-import type { Warn } from '../../src/formats/audio-stream.js';
+import type { StreamFormat } from '../../src/dsp/audio.ts';
+import type { Warn } from '../../src/formats/audio-stream.ts';
 
 /**
  * Gives a thread's next recording the streaming object of its last, if they have one format. Building another would cost

@@ -1,5 +1,5 @@
-import { type BeamFigures, beamPattern, type FixedBeamformer } from '../../sim/index.js';
-import { FIXED_BEAMFORMERS } from '../../sim/layout/beam.js';
+import { type BeamFigures, beamPattern, type FixedBeamformer } from '../../sim/index.ts';
+import { FIXED_BEAMFORMERS } from '../../sim/layout/beam.ts';
 import {
   type Figure,
   plotBeamPattern,
@@ -8,8 +8,8 @@ import {
   plotPolarPattern,
   renderReport,
   type Section,
-} from '../report/index.js';
-import { beamTable, comparisonTable, describeErrors, FIGURE_LABELS, type Layout, type Study } from './tables.js';
+} from '../report/index.ts';
+import { beamTable, comparisonTable, describeErrors, FIGURE_LABELS, type Layout, type Study } from './tables.ts';
 
 const POLAR_HZ = [500, 1000, 2000, 4000];
 

@@ -1,8 +1,8 @@
-import type { MicrophoneArray } from '../../arrays/index.js';
-import type { BeamFigures, FixedBeamformer, LayoutMeasures, LayoutScores, MicrophoneErrors } from '../../sim/index.js';
-import { type Estimate, isClearlyAbove } from '../../sim/layout/interval.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import { formatTable } from '../text-table.js';
+import type { MicrophoneArray } from '../../arrays/index.ts';
+import type { BeamFigures, FixedBeamformer, LayoutMeasures, LayoutScores, MicrophoneErrors } from '../../sim/index.ts';
+import { type Estimate, isClearlyAbove } from '../../sim/layout/interval.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { formatTable } from '../text-table.ts';
 
 /** All that `array` finds out. */
 export interface Study {

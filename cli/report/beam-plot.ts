@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
-import { toRadians } from '../../arrays/index.js';
-import { drawFigure, type Figure, formatHertz, HALF_WIDTH, MARGIN } from './figure.js';
-import { drawHeatMap } from './heat-map.js';
-import { type Curve, curveStyles } from './line-plot.js';
+import { toRadians } from '../../arrays/index.ts';
+import { drawFigure, type Figure, formatHertz, HALF_WIDTH, MARGIN } from './figure.ts';
+import { drawHeatMap } from './heat-map.ts';
+import { type Curve, curveStyles } from './line-plot.ts';
 
 export interface BeamPatternPlot {
   title: string;

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import { Markup, markup } from './markup.js';
+import { Markup, markup } from './markup.ts';
 
 /** A plot that stands alone: its title, axes and legend are all inside the SVG. */
 export interface Figure {

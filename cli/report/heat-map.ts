@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { encode } from 'fast-png';
-import { drawFigure, type Figure, type FigureOptions, type Frame } from './figure.js';
-import { dataUrl, type Markup, markup } from './markup.js';
+import { drawFigure, type Figure, type FigureOptions, type Frame } from './figure.ts';
+import { dataUrl, type Markup, markup } from './markup.ts';
 
 export interface HeatMapOptions extends Omit<FigureOptions, 'background' | 'marginRight'> {
   columnCount: number;

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import { type Direction, type MicrophoneArray, toDegrees, unitVector } from '../../arrays/index.js';
-import { drawFigure, type Figure, HALF_WIDTH, MARGIN, SERIES_COLOURS } from './figure.js';
+import { type Direction, type MicrophoneArray, toDegrees, unitVector } from '../../arrays/index.ts';
+import { drawFigure, type Figure, HALF_WIDTH, MARGIN, SERIES_COLOURS } from './figure.ts';
 
 const AXIS_NAMES = ['x', 'y', 'z'];
 const WIDTH = HALF_WIDTH - MARGIN.left - MARGIN.right;

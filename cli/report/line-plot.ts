@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
+import { drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.ts';
 
 /** One curve over frequency. */
 export interface Curve {

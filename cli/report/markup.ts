@@ -1,6 +1,10 @@
 /** HTML or SVG that is ready to be written. Any other value that enters a page is text. */
 export class Markup {
-  constructor(readonly source: string) {}
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
 }
 
 type Part = Markup | string | number | undefined | false | readonly Part[];

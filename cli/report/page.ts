@@ -1,5 +1,5 @@
-import type { Figure } from './figure.js';
-import { dataUrl, Markup, markup } from './markup.js';
+import type { Figure } from './figure.ts';
+import { dataUrl, Markup, markup } from './markup.ts';
 
 /** What a report holds. All its strings are shown as text. */
 export interface Report {

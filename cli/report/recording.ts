@@ -1,13 +1,13 @@
-import type { MicrophoneArray } from '../../arrays/index.js';
-import { peak } from '../../sim/signals.js';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import type { PitchContour } from '../../src/pitch/track.js';
-import { stackFigures } from './figure.js';
-import { plotLayout } from './layout-plot.js';
-import type { Player, Report, Section } from './page.js';
-import { plotPitch, plotSpectrograms } from './signal-plot.js';
-import { Spectrogram } from './spectrogram.js';
+import type { MicrophoneArray } from '../../arrays/index.ts';
+import { peak } from '../../sim/signals.ts';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
+import { stackFigures } from './figure.ts';
+import { plotLayout } from './layout-plot.ts';
+import type { Player, Report, Section } from './page.ts';
+import { plotPitch, plotSpectrograms } from './signal-plot.ts';
+import { Spectrogram } from './spectrogram.ts';
 
 export interface RecordingOptions {
   title: string;
@@ -25,6 +25,7 @@ const MAX_OVERVIEW_FRAMES = 4000;
 
 /** Watches a recording of any length go by, in bounded memory, and makes a report of it. */
 export class RecordingReport {
+  private readonly options: RecordingOptions;
   private readonly input: Sketch;
   private output?: Sketch;
   private readonly excerptTrack = { time: [] as number[], f0: [] as number[] };
@@ -33,7 +34,8 @@ export class RecordingReport {
   private stride = 1;
   private frameCount = 0;
 
-  constructor(private readonly options: RecordingOptions) {
+  constructor(options: RecordingOptions) {
+    this.options = options;
     this.input = new Sketch(options.inputLabel ?? 'Input', options.sampleRate);
   }
 
@@ -94,14 +96,15 @@ export class RecordingReport {
 
 /** What is kept of one signal: its first samples, and a spectrogram of all. */
 class Sketch {
+  readonly label: string;
+  readonly sampleRate: number;
   readonly whole: Spectrogram;
   private readonly start: Float32Array;
   private length = 0;
 
-  constructor(
-    readonly label: string,
-    readonly sampleRate: number,
-  ) {
+  constructor(label: string, sampleRate: number) {
+    this.label = label;
+    this.sampleRate = sampleRate;
     this.whole = new Spectrogram(sampleRate);
     this.start = new Float32Array(EXCERPT_SECONDS * sampleRate);
   }

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
-import { powerToDb } from '../../src/dsp/decibels.js';
-import type { PitchContour } from '../../src/pitch/track.js';
-import { drawFigure, type Figure, FULL_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.js';
-import { COLOUR_BAR_MARGIN, drawHeatMap } from './heat-map.js';
-import { LOWEST_HZ, ROW_COUNT, type Spectrogram } from './spectrogram.js';
+import { powerToDb } from '../../src/dsp/decibels.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
+import { drawFigure, type Figure, FULL_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.ts';
+import { COLOUR_BAR_MARGIN, drawHeatMap } from './heat-map.ts';
+import { LOWEST_HZ, ROW_COUNT, type Spectrogram } from './spectrogram.ts';
 
 const RANGE_DB = 60;
 const TRACK_COLOUR = '#19e6ff';

@@ -1,6 +1,6 @@
-import { sink } from '../../src/dsp/stage.js';
-import { type Spectra, Stft, type StftLayout, stftLayout } from '../../src/dsp/stft.js';
-import { vectors } from '../../src/kernels/vectors.js';
+import { sink } from '../../src/dsp/stage.ts';
+import { type Spectra, Stft, type StftLayout, stftLayout } from '../../src/dsp/stft.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
 
 export const ROW_COUNT = 320;
 export const LOWEST_HZ = 50;
@@ -11,6 +11,7 @@ const MAX_COLUMNS = 2000;
  * whenever the columns run out, neighbours are merged.
  */
 export class Spectrogram {
+  readonly sampleRate: number;
   readonly columns: Float32Array[] = [];
   private readonly layout: StftLayout;
   private readonly stft: Stft;
@@ -21,7 +22,8 @@ export class Spectrogram {
   private summedFrames = 0;
   private framesPerColumn = 1;
 
-  constructor(readonly sampleRate: number) {
+  constructor(sampleRate: number) {
+    this.sampleRate = sampleRate;
     // Long enough to part the harmonics of a low voice.
     this.layout = stftLayout({ sampleRate, frameSeconds: 0.05, hopSeconds: 0.008, window: 'hann' });
     this.rowEdges = Array.from(

@@ -1,11 +1,11 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { isArrayName } from '../../arrays/index.js';
-import type { Scene } from '../../sim/index.js';
-import { parseJson } from '../../src/formats/json.js';
-import { aboutFile } from '../../src/node/errors.js';
-import { readArray, readAudio, readTrack } from '../../src/node/index.js';
-import { readText } from '../../src/node/text-files.js';
-import { warn } from '../messages.js';
+import { isArrayName } from '../../arrays/index.ts';
+import type { Scene } from '../../sim/index.ts';
+import { parseJson } from '../../src/formats/json.ts';
+import { aboutFile } from '../../src/node/errors.ts';
+import { readArray, readAudio, readTrack } from '../../src/node/index.ts';
+import { readText } from '../../src/node/text-files.ts';
+import { warn } from '../messages.ts';
 
 type Fields = Record<string, unknown>;
 

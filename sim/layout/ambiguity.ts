@@ -8,10 +8,10 @@ import {
   toDegrees,
   translate,
   unitVector,
-} from '../../arrays/index.js';
-import { parabolicOffset } from '../../src/dsp/parabola.js';
-import { frameOf } from '../../src/spatial/direction/array-frame.js';
-import type { Look } from './beam.js';
+} from '../../arrays/index.ts';
+import { frameOf } from '../../src/direction/array-frame.ts';
+import { parabolicOffset } from '../../src/dsp/parabola.ts';
+import type { Look } from './beam.ts';
 
 /** The aliasing limit is searched up to here. */
 const HIGHEST_ALIASING_HZ = 20_000;

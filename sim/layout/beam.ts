@@ -8,12 +8,12 @@ import {
   SPEED_OF_SOUND,
   steeringVector,
   toRadians,
-} from '../../arrays/index.js';
-import { checkChoice } from '../../src/dsp/choices.js';
-import { powerToDb } from '../../src/dsp/decibels.js';
-import { superdirectiveWeights } from '../../src/spatial/superdirective.js';
-import type { RealMicrophone } from '../microphone-errors.js';
-import { measureLobes } from './lobes.js';
+} from '../../arrays/index.ts';
+import { superdirectiveWeights } from '../../src/beam/superdirective.ts';
+import { checkChoice } from '../../src/dsp/choices.ts';
+import { powerToDb } from '../../src/dsp/decibels.ts';
+import type { RealMicrophone } from '../microphone-errors.ts';
+import { measureLobes } from './lobes.ts';
 
 export const FIXED_BEAMFORMERS = ['delay-and-sum', 'superdirective'] as const;
 

@@ -1,17 +1,17 @@
-import type { Audio } from '../../src/dsp/audio.js';
-import { powerToDb } from '../../src/dsp/decibels.js';
-import { estoi, pitchErrors } from '../../src/metrics/index.js';
-import { enhance } from '../../src/pipeline/enhance.js';
-import { locate } from '../../src/pipeline/locate.js';
-import { trackPitch } from '../../src/pipeline/pitch.js';
-import { checkCost } from '../scene/cost.js';
-import { PLACEMENT_KEYS } from '../scene/placement.js';
-import { planScene } from '../scene/plan.js';
-import type { Scene } from '../scene/scene.js';
-import { type Simulation, simulate } from '../scene/simulate.js';
-import { combine, meanPower } from '../signals.js';
-import { directionErrorDeg } from './ambiguity.js';
-import { type Estimate, estimate } from './interval.js';
+import type { Audio } from '../../src/dsp/audio.ts';
+import { powerToDb } from '../../src/dsp/decibels.ts';
+import { estoi, pitchErrors } from '../../src/metrics/index.ts';
+import { enhance } from '../../src/pipeline/enhance.ts';
+import { locate } from '../../src/pipeline/locate.ts';
+import { trackPitch } from '../../src/pipeline/pitch.ts';
+import { checkCost } from '../scene/cost.ts';
+import { PLACEMENT_KEYS } from '../scene/placement.ts';
+import { planScene } from '../scene/plan.ts';
+import type { Scene } from '../scene/scene.ts';
+import { type Simulation, simulate } from '../scene/simulate.ts';
+import { combine, meanPower } from '../signals.ts';
+import { directionErrorDeg } from './ambiguity.ts';
+import { type Estimate, estimate } from './interval.ts';
 
 /** How the default pipeline does with one layout. */
 export interface LayoutScores<Value = Estimate> {

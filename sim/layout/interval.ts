@@ -1,4 +1,4 @@
-import { meanOf } from '../../src/dsp/sums.js';
+import { meanOf } from '../../src/dsp/sums.ts';
 
 /** A mean over trials, with the half width of its 95 % confidence interval. Both are NaN where nothing was measured. */
 export interface Estimate {

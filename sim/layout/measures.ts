@@ -1,8 +1,8 @@
-import { type ArrayDescription, aperture, customArray, type MicrophoneArray } from '../../arrays/index.js';
-import { powerToDb } from '../../src/dsp/decibels.js';
-import { Random } from '../../src/dsp/random.js';
-import { drawMicrophones, type MicrophoneErrors } from '../microphone-errors.js';
-import { aliasingLimitHz, dimensionsOf, mirrorOf } from './ambiguity.js';
+import { type ArrayDescription, aperture, customArray, type MicrophoneArray } from '../../arrays/index.ts';
+import { powerToDb } from '../../src/dsp/decibels.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { drawMicrophones, type MicrophoneErrors } from '../microphone-errors.ts';
+import { aliasingLimitHz, dimensionsOf, mirrorOf } from './ambiguity.ts';
 import {
   azimuthsFrom,
   type BeamFigures,
@@ -12,7 +12,7 @@ import {
   measureBeam,
   powersAround,
   throughMicrophones,
-} from './beam.js';
+} from './beam.ts';
 
 /** Where a fixed beam looks, and at which frequencies it is judged. */
 export interface BeamOptions extends Partial<Look> {

@@ -5,9 +5,9 @@ import {
   diffuseCoherence,
   type MicrophoneArray,
   SPEED_OF_SOUND,
-} from '../../arrays/index.js';
-import { allocateChannels, type Block } from '../../src/dsp/audio.js';
-import { addFiltered, filterLength, zeroPhaseDesigner } from '../filters.js';
+} from '../../arrays/index.ts';
+import { allocateChannels, type Block } from '../../src/dsp/audio.ts';
+import { addFiltered, filterLength, zeroPhaseDesigner } from '../filters.ts';
 
 const MIN_FILTER_SECONDS = 0.03;
 /** The filters span this many crossings of the array. */

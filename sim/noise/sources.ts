@@ -1,7 +1,7 @@
-import type { Random } from '../../src/dsp/random.js';
-import { addFiltered, filterLength, zeroPhaseDesigner } from '../filters.js';
-import { addInto, loop } from '../signals.js';
-import { MAX_SECONDS, syntheticVoice } from '../voice/voice.js';
+import type { Random } from '../../src/dsp/random.ts';
+import { addFiltered, filterLength, zeroPhaseDesigner } from '../filters.ts';
+import { addInto, loop } from '../signals.ts';
+import { MAX_SECONDS, syntheticVoice } from '../voice/voice.ts';
 
 export const NOISE_KINDS = ['white', 'pink', 'speech-shaped', 'babble', 'talker'] as const;
 

@@ -1,5 +1,5 @@
-import { makeWindow } from '../../src/dsp/windows.js';
-import { vectors } from '../../src/kernels/vectors.js';
+import { makeWindow } from '../../src/dsp/windows.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
 
 /** Samples by which a band-limited impulse rings before its time. Responses keep them, so they start this early. */
 export const LEAD = 32;
@@ -12,10 +12,12 @@ let lowPass: Float32Array | undefined;
  * filters the whole grid, so an impulse costs two additions instead of a filter of its own. The error is below −45 dB.
  */
 export class Arrivals {
+  private readonly span: number;
   private readonly grid: Float32Array;
 
   /** `span` is the latest time, in samples, that will be added. */
-  constructor(private readonly span: number) {
+  constructor(span: number) {
+    this.span = span;
     this.grid = new Float32Array((Math.ceil(span) + 4 * LEAD) * OVERSAMPLING);
   }
 

@@ -1,5 +1,5 @@
-import { type Position, SPEED_OF_SOUND } from '../../arrays/index.js';
-import type { Shoebox } from './images.js';
+import { type Position, SPEED_OF_SOUND } from '../../arrays/index.ts';
+import type { Shoebox } from './images.ts';
 
 /** Nepers of energy in 60 dB. */
 const SIXTY_DB = 6 * Math.LN10;

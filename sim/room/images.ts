@@ -1,6 +1,6 @@
-import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.js';
-import { addInto } from '../signals.js';
-import { Arrivals } from './arrivals.js';
+import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.ts';
+import { addInto } from '../signals.ts';
+import { Arrivals } from './arrivals.ts';
 
 /** A box with one corner at the origin. */
 export interface Shoebox {

@@ -1,4 +1,4 @@
-import { distanceBetween, type Position, translate } from '../../arrays/index.js';
+import { distanceBetween, type Position, translate } from '../../arrays/index.ts';
 
 /** Straight lines between places, walked at a steady pace over the whole scene. One place is a source at rest. */
 export type Path = readonly Position[];

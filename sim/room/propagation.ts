@@ -1,11 +1,11 @@
-import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.js';
-import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.js';
-import { resample } from '../../src/dsp/resampler.js';
-import { addFiltered } from '../filters.js';
-import { addInto, padded, peak } from '../signals.js';
-import { Arrivals, LEAD } from './arrivals.js';
-import { impulseResponse, reflections, type Shoebox } from './images.js';
-import { type Path, pathLength, placeAt } from './path.js';
+import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.ts';
+import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.ts';
+import { resample } from '../../src/dsp/resampler.ts';
+import { addFiltered } from '../filters.ts';
+import { addInto, padded, peak } from '../signals.ts';
+import { Arrivals, LEAD } from './arrivals.ts';
+import { impulseResponse, reflections, type Shoebox } from './images.ts';
+import { type Path, pathLength, placeAt } from './path.ts';
 
 /** Where sound is picked up, and for how long. */
 export interface Venue {

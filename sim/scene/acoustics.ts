@@ -1,10 +1,10 @@
-import { Random } from '../../src/dsp/random.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import { drawMicrophones, type RealMicrophone } from '../microphone-errors.js';
-import { absorptionForRt60, CALIBRATION_PROBES, measureRt60 } from '../room/decay.js';
-import { impulseResponse, type Shoebox } from '../room/images.js';
-import { type Propagation, propagateAlong, propagateThrough, type Venue } from '../room/propagation.js';
-import type { Plan, Route } from './plan.js';
+import { Random } from '../../src/dsp/random.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { drawMicrophones, type RealMicrophone } from '../microphone-errors.ts';
+import { absorptionForRt60, CALIBRATION_PROBES, measureRt60 } from '../room/decay.ts';
+import { impulseResponse, type Shoebox } from '../room/images.ts';
+import { type Propagation, propagateAlong, propagateThrough, type Venue } from '../room/propagation.ts';
+import type { Plan, Route } from './plan.ts';
 
 /** The room and the microphones of a scene, as built. */
 export interface Acoustics {

@@ -1,10 +1,10 @@
-import { sumOf } from '../../src/dsp/sums.js';
-import { mixingLength } from '../noise/diffuse.js';
-import { CROWD_SIZE } from '../noise/sources.js';
-import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.js';
-import { imageCount } from '../room/images.js';
-import { placeCount } from '../room/propagation.js';
-import type { Plan } from './plan.js';
+import { sumOf } from '../../src/dsp/sums.ts';
+import { mixingLength } from '../noise/diffuse.ts';
+import { CROWD_SIZE } from '../noise/sources.ts';
+import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.ts';
+import { imageCount } from '../room/images.ts';
+import { placeCount } from '../room/propagation.ts';
+import type { Plan } from './plan.ts';
 
 /** Over all microphones. Rendering holds about four copies. */
 const MAX_SAMPLES = 1e8;

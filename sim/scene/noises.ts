@@ -1,12 +1,12 @@
-import type { Block } from '../../src/dsp/audio.js';
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { segmentalSnr } from '../../src/metrics/snr.js';
-import { diffuse, mixingLength } from '../noise/diffuse.js';
-import { noiseSources } from '../noise/sources.js';
-import type { Propagation, Venue } from '../room/propagation.js';
-import { combine, loudestChannel, meanPower } from '../signals.js';
-import type { PlannedNoise } from './plan.js';
+import type { Block } from '../../src/dsp/audio.ts';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { segmentalSnr } from '../../src/metrics/snr.ts';
+import { diffuse, mixingLength } from '../noise/diffuse.ts';
+import { noiseSources } from '../noise/sources.ts';
+import type { Propagation, Venue } from '../room/propagation.ts';
+import { combine, loudestChannel, meanPower } from '../signals.ts';
+import type { PlannedNoise } from './plan.ts';
 
 /** One noise at the microphones, at an arbitrary level. A point noise comes with its propagation. */
 export function renderNoise(noise: PlannedNoise, venue: Venue, random: Random, propagation?: Propagation): Block {

@@ -1,8 +1,8 @@
-import { centroid, distanceBetween, type Position, translate, unitVector } from '../../arrays/index.js';
-import type { Path } from '../room/path.js';
-import { MIN_DISTANCE } from '../room/propagation.js';
-import type { Place } from './scene.js';
-import { type CheckedPlacement, type CheckedScene, checkExclusive } from './schema.js';
+import { centroid, distanceBetween, type Position, translate, unitVector } from '../../arrays/index.ts';
+import type { Path } from '../room/path.ts';
+import { MIN_DISTANCE } from '../room/propagation.ts';
+import type { Place } from './scene.ts';
+import { type CheckedPlacement, type CheckedScene, checkExclusive } from './schema.ts';
 
 /** The space that sources are put in. */
 export interface Site {

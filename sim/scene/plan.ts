@@ -1,13 +1,13 @@
-import { SPEED_OF_SOUND } from '../../arrays/index.js';
-import type { Audio } from '../../src/dsp/audio.js';
-import { INDEPENDENT_SECONDS } from '../noise/sources.js';
-import { decaySeconds, rt60Range } from '../room/decay.js';
-import { WALLS } from '../room/images.js';
-import { type Path, pathLength } from '../room/path.js';
-import { MAX_SECONDS } from '../voice/voice.js';
-import { PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.js';
-import type { Scene } from './scene.js';
-import { type CheckedPlacement, type CheckedScene, checkExclusive, checkScene } from './schema.js';
+import { SPEED_OF_SOUND } from '../../arrays/index.ts';
+import type { Audio } from '../../src/dsp/audio.ts';
+import { INDEPENDENT_SECONDS } from '../noise/sources.ts';
+import { decaySeconds, rt60Range } from '../room/decay.ts';
+import { WALLS } from '../room/images.ts';
+import { type Path, pathLength } from '../room/path.ts';
+import { MAX_SECONDS } from '../voice/voice.ts';
+import { PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.ts';
+import type { Scene } from './scene.ts';
+import { type CheckedPlacement, type CheckedScene, checkExclusive, checkScene } from './schema.ts';
 
 /** A scene whose fields agree with each other, with every default filled in. Nothing is rendered yet. */
 export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises'> {

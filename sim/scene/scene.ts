@@ -1,10 +1,10 @@
-import type { ArrayDescription, Direction, Position } from '../../arrays/index.js';
-import type { AudioInput } from '../../src/dsp/audio.js';
-import type { PitchContour } from '../../src/pitch/track.js';
-import type { MicrophoneErrors } from '../microphone-errors.js';
-import type { NoiseKind } from '../noise/sources.js';
-import type { WALLS } from '../room/images.js';
-import type { VoiceTraits } from '../voice/traits.js';
+import type { ArrayDescription, Direction, Position } from '../../arrays/index.ts';
+import type { AudioInput } from '../../src/dsp/audio.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
+import type { MicrophoneErrors } from '../microphone-errors.ts';
+import type { NoiseKind } from '../noise/sources.ts';
+import type { WALLS } from '../room/images.ts';
+import type { VoiceTraits } from '../voice/traits.ts';
 
 /** Everything that `simulate` renders. Only the array has no default. */
 export interface Scene {

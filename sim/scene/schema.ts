@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { type MicrophoneArray, namedArray } from '../../arrays/index.js';
-import { type Audio, type AudioInput, MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, toAudio } from '../../src/dsp/audio.js';
-import { parseArrayJson } from '../../src/formats/array-json.js';
-import type { PitchContour } from '../../src/pitch/track.js';
-import { NOISE_KINDS } from '../noise/sources.js';
-import { WALLS } from '../room/images.js';
-import { peak } from '../signals.js';
-import { TRAIT_LIMITS } from '../voice/traits.js';
-import { MAX_SECONDS } from '../voice/voice.js';
-import { NOISE_FIELDS, type Scene } from './scene.js';
+import { type MicrophoneArray, namedArray } from '../../arrays/index.ts';
+import { type Audio, type AudioInput, MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, toAudio } from '../../src/dsp/audio.ts';
+import { parseArrayJson } from '../../src/formats/array-json.ts';
+import type { PitchContour } from '../../src/pitch/track.ts';
+import { NOISE_KINDS } from '../noise/sources.ts';
+import { WALLS } from '../room/images.ts';
+import { peak } from '../signals.ts';
+import { TRAIT_LIMITS } from '../voice/traits.ts';
+import { MAX_SECONDS } from '../voice/voice.ts';
+import { NOISE_FIELDS, type Scene } from './scene.ts';
 
 /** A scene whose every field is valid by itself. */
 export type CheckedScene = z.output<ReturnType<typeof sceneSchema>>;

@@ -1,19 +1,19 @@
-import { type Direction, directionTo, type MicrophoneArray, type Position } from '../../arrays/index.js';
-import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.js';
-import { Random } from '../../src/dsp/random.js';
-import { applyResponses } from '../microphone-errors.js';
-import { LEAD } from '../room/arrivals.js';
-import { WALLS } from '../room/images.js';
-import { placeAt } from '../room/path.js';
-import type { Propagation } from '../room/propagation.js';
-import { addInto, combine, peak } from '../signals.js';
-import type { Voice } from '../voice/voice.js';
-import { type Acoustics, buildAcoustics } from './acoustics.js';
-import { checkCost } from './cost.js';
-import { noiseGain, renderNoise } from './noises.js';
-import { type Plan, type PlannedTalker, planScene } from './plan.js';
-import type { Scene } from './scene.js';
-import { type PitchSource, pitchSourceOf, renderTalkers } from './talkers.js';
+import { type Direction, directionTo, type MicrophoneArray, type Position } from '../../arrays/index.ts';
+import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { applyResponses } from '../microphone-errors.ts';
+import { LEAD } from '../room/arrivals.ts';
+import { WALLS } from '../room/images.ts';
+import { placeAt } from '../room/path.ts';
+import type { Propagation } from '../room/propagation.ts';
+import { addInto, combine, peak } from '../signals.ts';
+import type { Voice } from '../voice/voice.ts';
+import { type Acoustics, buildAcoustics } from './acoustics.ts';
+import { checkCost } from './cost.ts';
+import { noiseGain, renderNoise } from './noises.ts';
+import { type Plan, type PlannedTalker, planScene } from './plan.ts';
+import type { Scene } from './scene.ts';
+import { type PitchSource, pitchSourceOf, renderTalkers } from './talkers.ts';
 
 /** A rendered scene, with the truth about it. Audio has a channel a microphone, except `dry`. */
 export interface Simulation {

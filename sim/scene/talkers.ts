@@ -1,12 +1,12 @@
-import { allocateChannels } from '../../src/dsp/audio.js';
-import type { Random } from '../../src/dsp/random.js';
-import { trackPitch } from '../../src/pipeline/pitch.js';
-import { contourReader } from '../../src/pitch/contour.js';
-import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameTimes } from '../../src/pitch/track.js';
-import type { Propagation } from '../room/propagation.js';
-import { addInto, loop, loudestChannel } from '../signals.js';
-import { syntheticVoice, type Voice } from '../voice/voice.js';
-import type { Plan, PlannedTalker } from './plan.js';
+import { allocateChannels } from '../../src/dsp/audio.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { trackPitch } from '../../src/pipeline/pitch.ts';
+import { contourReader } from '../../src/pitch/contour.ts';
+import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameTimes } from '../../src/pitch/track.ts';
+import type { Propagation } from '../room/propagation.ts';
+import { addInto, loop, loudestChannel } from '../signals.ts';
+import { syntheticVoice, type Voice } from '../voice/voice.ts';
+import type { Plan, PlannedTalker } from './plan.ts';
 
 /** Where a talker's true pitch comes from. `tracked` is only an estimate, made from the clean speech. */
 export type PitchSource = 'synthetic' | 'labels' | 'tracked';

@@ -1,7 +1,7 @@
-import type { Random } from '../../src/dsp/random.js';
-import { smoothingFactor } from '../../src/dsp/stage.js';
-import { type Segment, script } from './script.js';
-import type { VoiceTraits } from './traits.js';
+import type { Random } from '../../src/dsp/random.ts';
+import { smoothingFactor } from '../../src/dsp/stage.ts';
+import { type Segment, script } from './script.ts';
+import type { VoiceTraits } from './traits.ts';
 
 /** The speech organs move in steps of this many seconds. */
 export const TICK_SECONDS = 0.0025;

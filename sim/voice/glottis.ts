@@ -1,6 +1,6 @@
-import type { Random } from '../../src/dsp/random.js';
-import { type Articulation, TICK_SECONDS } from './articulation.js';
-import type { VoiceTraits } from './traits.js';
+import type { Random } from '../../src/dsp/random.ts';
+import { type Articulation, TICK_SECONDS } from './articulation.ts';
+import type { VoiceTraits } from './traits.ts';
 
 const MAX_JITTER = 0.03;
 const MAX_SHIMMER = 0.2;

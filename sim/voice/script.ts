@@ -1,7 +1,7 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { CONSONANTS, type Phone, SILENCE, VOWELS } from './phones.js';
-import type { VoiceTraits } from './traits.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { CONSONANTS, type Phone, SILENCE, VOWELS } from './phones.ts';
+import type { VoiceTraits } from './traits.ts';
 
 /** A phone as it is spoken at one place in a phrase. */
 export interface Segment {

@@ -1,6 +1,6 @@
-import type { Random } from '../../src/dsp/random.js';
-import { type Articulation, TICK_SECONDS } from './articulation.js';
-import type { VoiceTraits } from './traits.js';
+import type { Random } from '../../src/dsp/random.ts';
+import { type Articulation, TICK_SECONDS } from './articulation.ts';
+import type { VoiceTraits } from './traits.ts';
 
 /** A man's vocal tract resonates about once in this many hertz. */
 const FORMANT_SPACING_HZ = 1000;
@@ -58,13 +58,16 @@ export function addFrication(
 
 /** Two poles, with a gain of 1 at 0 Hz. */
 class Resonator {
+  private readonly sampleRate: number;
   private gain = 0.5;
   private lastWeight = 0.5;
   private olderWeight = 0.5;
   private last = 0;
   private older = 0;
 
-  constructor(private readonly sampleRate: number) {}
+  constructor(sampleRate: number) {
+    this.sampleRate = sampleRate;
+  }
 
   tune(hz: number, bandwidthHz: number): this {
     const radius = Math.exp((-Math.PI * bandwidthHz) / this.sampleRate);

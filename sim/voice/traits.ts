@@ -1,4 +1,4 @@
-import type { Random } from '../../src/dsp/random.js';
+import type { Random } from '../../src/dsp/random.ts';
 
 /** What tells one synthetic voice from another. The seed draws each one that is left out. */
 export interface VoiceTraits {

@@ -1,12 +1,12 @@
-import { checkFormat, scale } from '../../src/dsp/audio.js';
-import { Random } from '../../src/dsp/random.js';
-import { resample } from '../../src/dsp/resampler.js';
-import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.js';
-import { meanPower } from '../signals.js';
-import { articulate, TICK_SECONDS } from './articulation.js';
-import { glottalSource } from './glottis.js';
-import { addFrication, shapeByTract } from './tract.js';
-import { drawTraits, type VoiceTraits } from './traits.js';
+import { checkFormat, scale } from '../../src/dsp/audio.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { resample } from '../../src/dsp/resampler.ts';
+import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.ts';
+import { meanPower } from '../signals.ts';
+import { articulate, TICK_SECONDS } from './articulation.ts';
+import { glottalSource } from './glottis.ts';
+import { addFrication, shapeByTract } from './tract.ts';
+import { drawTraits, type VoiceTraits } from './traits.ts';
 
 /** What `syntheticVoice` takes. */
 export interface VoiceOptions extends Partial<VoiceTraits> {

@@ -1,24 +1,23 @@
-import { inverseTrigamma } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { type PitchBinSettings, PitchBins } from './pitch-bins.js';
-import { allocateCepstra, type Cepstra } from './recursion.js';
-import { SpectrumSmoother } from './smoother.js';
-import { cepstralVariance, smoothingBias, varianceShares } from './statistics.js';
-import { cepstralGrid, quefrencyIndex, toCepstrum, toSpectrum } from './transform.js';
+import { inverseTrigamma } from '../dsp/special.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { type PitchBinSettings, PitchBins } from './pitch-bins.ts';
+import { allocateCepstra, type Cepstra } from './recursion.ts';
+import { SpectrumSmoother } from './smoother.ts';
+import { cepstralVariance, smoothingBias, varianceShares } from './statistics.ts';
+import { cepstralGrid, quefrencyIndex, toCepstrum, toSpectrum } from './transform.ts';
 
 /** Cepstral nulling with its bias correction (Gerkmann 2010, Algorithms 2 and 4). A subclass says what is kept. */
 abstract class CepstralNulling extends SpectrumSmoother {
+  private readonly shapeBefore: number;
   readonly cepstra: Cepstra;
   /** The shape μ̄ of the last smoothed frame. */
   shape: number;
   private readonly shares: Float32Array;
 
-  constructor(
-    layout: StftLayout,
-    private readonly shapeBefore: number,
-  ) {
+  constructor(layout: StftLayout, shapeBefore: number) {
     super(layout.binCount);
+    this.shapeBefore = shapeBefore;
     this.cepstra = allocateCepstra(cepstralGrid(layout));
     this.shares = varianceShares(cepstralVariance(layout, { shape: shapeBefore }));
     this.shape = shapeBefore;

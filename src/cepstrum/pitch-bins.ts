@@ -1,6 +1,6 @@
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { centredHamming } from './quefrency-window.js';
-import { type CepstralGrid, quefrencyIndex } from './transform.js';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { centredHamming } from './quefrency-window.ts';
+import { type CepstralGrid, quefrencyIndex } from './transform.ts';
 
 /** Which cepstral coefficients count as the pitch's. */
 export interface PitchBinSettings {
@@ -20,6 +20,7 @@ const THRESHOLD_RATE = 16_000;
 
 /** The set Q_pitch of a frame, from a given pitch or from the cepstrum's own peak (Gerkmann 2010, eqs. 3.1 to 3.3). */
 export class PitchBins {
+  private readonly grid: CepstralGrid;
   /** The pitch period in coefficients, or 0 in an unvoiced frame. */
   period = 0;
   private readonly margin: number;
@@ -30,9 +31,10 @@ export class PitchBins {
   private readonly longest: number;
 
   constructor(
-    private readonly grid: CepstralGrid,
+    grid: CepstralGrid,
     { marginSeconds = 0.000125, rahmonics = 0, voicingThreshold = 0.2 }: PitchBinSettings = {},
   ) {
+    this.grid = grid;
     this.margin = quefrencyIndex(grid, marginSeconds);
     this.rahmonics = rahmonics;
     this.threshold = (voicingThreshold * THRESHOLD_RATE) / grid.rate;

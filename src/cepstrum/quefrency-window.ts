@@ -1,4 +1,4 @@
-import { toUnitSum } from '../dsp/sums.js';
+import { toUnitSum } from '../dsp/sums.ts';
 
 /**
  * The Hamming window that smooths a cepstrum over quefrency (Gerkmann 2010, eqs. 2.45 and 3.1), as taps that sum to 1.

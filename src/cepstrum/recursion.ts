@@ -1,9 +1,9 @@
-import { smoothingFactor } from '../dsp/stage.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
-import { type PitchBinSettings, PitchBins } from './pitch-bins.js';
-import { type CepstrumModel, cepstralVariance, squaredCorrelations, varianceShares } from './statistics.js';
-import { type CepstralGrid, cepstralGrid } from './transform.js';
+import { smoothingFactor } from '../dsp/stage.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.ts';
+import { type PitchBinSettings, PitchBins } from './pitch-bins.ts';
+import { type CepstrumModel, cepstralVariance, squaredCorrelations, varianceShares } from './statistics.ts';
+import { type CepstralGrid, cepstralGrid } from './transform.ts';
 
 /** How strongly each quefrency is smoothed over time. All values are in seconds, and a time constant of 0 is no smoothing. */
 export interface CepstralSmoothing extends PitchBinSettings {

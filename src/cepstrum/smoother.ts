@@ -1,15 +1,15 @@
-import { inverseTrigamma } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { inverseTrigamma } from '../dsp/special.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import {
   type Cepstra,
   CepstralRecursion,
   type CepstralSmoothing,
   RemainingVariance,
   restingFactors,
-} from './recursion.js';
-import { type CepstrumModel, smoothingBias } from './statistics.js';
-import { cepstralGrid, toCepstrum, toSpectrum } from './transform.js';
+} from './recursion.ts';
+import { type CepstrumModel, smoothingBias } from './statistics.ts';
+import { cepstralGrid, toCepstrum, toSpectrum } from './transform.ts';
 
 /** Lowers the variance of successive power spectra in the cepstral domain, and keeps their mean power. */
 export abstract class SpectrumSmoother {

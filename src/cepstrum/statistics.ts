@@ -1,11 +1,11 @@
 // Equations are those of Gerkmann (2010). A power's `shape` μ is half its χ² degrees of freedom: 1 for the periodogram
 // of Gaussian noise, less for speech, more after smoothing.
 
-import { digamma, inverseTrigamma, trigamma } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { sumOf } from '../dsp/sums.js';
-import { vectors } from '../kernels/vectors.js';
-import { cepstralGrid } from './transform.js';
+import { digamma, inverseTrigamma, trigamma } from '../dsp/special.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { sumOf } from '../dsp/sums.ts';
+import { vectors } from '../kernels/vectors.ts';
+import { cepstralGrid } from './transform.ts';
 
 /** Past this, the first weight of the series for κ underflows. */
 const MAX_SHAPE = 200;

@@ -1,10 +1,10 @@
-import { inverseTrigamma } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { type Cepstra, type CepstralSmoothing, RemainingVariance, restingFactors } from './recursion.js';
-import { CepstralSmoother, SpectrumSmoother } from './smoother.js';
-import { smoothingBias } from './statistics.js';
-import { cepstralGrid } from './transform.js';
+import { inverseTrigamma } from '../dsp/special.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { type Cepstra, type CepstralSmoothing, RemainingVariance, restingFactors } from './recursion.ts';
+import { CepstralSmoother, SpectrumSmoother } from './smoother.ts';
+import { smoothingBias } from './statistics.ts';
+import { cepstralGrid } from './transform.ts';
 
 /** The quefrency that the upper sub-bands keep (eq. 3.20). */
 const ENVELOPE_SECONDS = 0.001;
@@ -16,6 +16,7 @@ const SMALLEST_TRANSFORM = 32;
  * envelopes, through cosine transforms pruned to a few coefficients.
  */
 export class SubBandSmoother extends SpectrumSmoother {
+  private readonly subBands: number;
   /** Those of the lowest sub-band. */
   readonly cepstra: Cepstra;
   private readonly lowBand: CepstralSmoother;
@@ -30,12 +31,9 @@ export class SubBandSmoother extends SpectrumSmoother {
   private readonly logBias: number;
   private started = false;
 
-  constructor(
-    layout: StftLayout,
-    smoothing: CepstralSmoothing,
-    private readonly subBands: number,
-  ) {
+  constructor(layout: StftLayout, smoothing: CepstralSmoothing, subBands: number) {
     super(layout.binCount);
+    this.subBands = subBands;
     const most = layout.fftSize / SMALLEST_TRANSFORM;
     if (!Number.isInteger(Math.log2(subBands)) || subBands < 2 || subBands > most) {
       throw new RangeError(`Expected a power of two from 2 to ${most} sub-bands, but got ${subBands}.`);

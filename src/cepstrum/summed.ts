@@ -1,6 +1,6 @@
-import type { Spectra, StftLayout } from '../dsp/stft.js';
-import { sumOf } from '../dsp/sums.js';
-import { TINY, type Vector, type Vectors } from '../kernels/vectors.js';
+import type { Spectra, StftLayout } from '../dsp/stft.ts';
+import { sumOf } from '../dsp/sums.ts';
+import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 
 /** Each spectrum is floored this far below its mean power, so that a product of four stays inside single precision. */
 const FLOOR = 1e-9;
@@ -19,6 +19,7 @@ export interface SummedCepstrumOptions {
  * out, so that no channel's level counts and coefficient 0 is zero. Silent channels are left out.
  */
 export class SummedCepstrum {
+  private readonly layout: StftLayout;
   /** How many channels the last sum holds. */
   channelCount = 0;
   /** The sum of those channels' mean powers. */
@@ -30,9 +31,10 @@ export class SummedCepstrum {
   private readonly paddedBinCount: number;
 
   constructor(
-    private readonly layout: StftLayout,
+    layout: StftLayout,
     { weights = new Float32Array(layout.binCount).fill(1), oversampling = 1 }: SummedCepstrumOptions = {},
   ) {
+    this.layout = layout;
     // The transform counts the end bins once and all others twice.
     this.weights = weights.map((weight) => weight / layout.fftSize);
     this.weightSum = 2 * sumOf(this.weights) - this.weights[0];

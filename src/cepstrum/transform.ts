@@ -1,5 +1,5 @@
-import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
 
 /** The quefrencies of a cepstrum. It is even, so only coefficients 0 to N/2 are kept. */
 export interface CepstralGrid {

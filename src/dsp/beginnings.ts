@@ -1,12 +1,15 @@
-import type { Block } from './audio.js';
+import type { Block } from './audio.ts';
 
 const MAX_CACHED_LENGTHS = 16;
 
 /** Views of some buffers' first samples. A steady stream repeats a few lengths, so they are kept. */
 export class Beginnings {
+  private readonly buffers: Block;
   private readonly byLength = new Map<number, Block>();
 
-  constructor(private readonly buffers: Block) {}
+  constructor(buffers: Block) {
+    this.buffers = buffers;
+  }
 
   of(length: number): Block {
     let block = this.byLength.get(length);

@@ -1,5 +1,5 @@
-import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { Network, type Weights } from './network.js';
+import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { Network, type Weights } from './network.ts';
 
 /** Steps to a unit. So inputs may reach ±32, and weights ±8. */
 const INPUT_STEPS = 2 ** 10;

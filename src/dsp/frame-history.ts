@@ -1,15 +1,17 @@
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
 
 /** The latest frames of a stream, found by their index in it. Memory is taken as the frames arrive. */
 export class FrameHistory {
+  private readonly frameLength: number;
+  readonly capacity: number;
   /** Frames added so far. */
   count = 0;
   private readonly frames: Float32Array[] = [];
 
-  constructor(
-    private readonly frameLength: number,
-    readonly capacity: number,
-  ) {}
+  constructor(frameLength: number, capacity: number) {
+    this.frameLength = frameLength;
+    this.capacity = capacity;
+  }
 
   /** The next frame, for the caller to fill. */
   add(): Float32Array {

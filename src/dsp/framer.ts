@@ -1,5 +1,5 @@
-import { allocateChannels, type Block, copyBlock } from './audio.js';
-import type { Stage } from './stage.js';
+import { allocateChannels, type Block, copyBlock } from './audio.ts';
+import type { Stage } from './stage.ts';
 
 export interface FramerOptions {
   channelCount: number;
@@ -18,6 +18,8 @@ const BUFFERED_HOPS = 64;
 
 /** Cuts blocks of any size into overlapping frames, with zeros before and after the stream. */
 export class Framer implements Stage<Block> {
+  private readonly options: FramerOptions;
+  private readonly next: Stage<Block>;
   private readonly buffers: Float32Array[];
   /** A view for each place that a frame can have in the buffers. */
   private readonly frames: Block[];
@@ -25,10 +27,9 @@ export class Framer implements Stage<Block> {
   private filled = 0;
   private nextFrame = 0;
 
-  constructor(
-    private readonly options: FramerOptions,
-    private readonly next: Stage<Block>,
-  ) {
+  constructor(options: FramerOptions, next: Stage<Block>) {
+    this.options = options;
+    this.next = next;
     const { channelCount, length, hop, alignment } = options;
     this.buffers = allocateChannels(channelCount, length + (BUFFERED_HOPS - 1) * hop);
     this.frames = Array.from({ length: BUFFERED_HOPS }, (_, place) =>

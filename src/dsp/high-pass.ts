@@ -1,4 +1,4 @@
-import type { StftLayout } from './stft.js';
+import type { StftLayout } from './stft.ts';
 
 /** For each bin, the share of its power that a Butterworth high-pass filter lets through. */
 export function highPassWeights({ binCount, binHz }: StftLayout, cornerHz: number, order: number): Float32Array {

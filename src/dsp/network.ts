@@ -1,4 +1,4 @@
-import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.ts';
 
 /** A small perceptron. Each layer has a row of weights for every input, then a row of biases. All but the last are rectified. */
 export type Weights = readonly ArrayLike<number>[];
@@ -7,6 +7,7 @@ export const toLayers = (weights: Weights): Kept[] => weights.map((layer) => new
 
 /** Applies one perceptron to many columns of inputs at once. */
 export class Network {
+  readonly columnCount: number;
   readonly layers: Kept[];
   /** Where each layer finds its inputs. */
   readonly starts: Kept[];
@@ -14,11 +15,8 @@ export class Network {
   readonly activations: Vector[] = [];
 
   /** Input k of column i is element `inputStarts[k] + i`. The columns are a multiple of 8. */
-  constructor(
-    weights: Weights,
-    inputStarts: Float32Array,
-    readonly columnCount: number,
-  ) {
+  constructor(weights: Weights, inputStarts: Float32Array, columnCount: number) {
+    this.columnCount = columnCount;
     this.layers = toLayers(weights);
     this.starts = [new Kept(inputStarts)];
     for (let layer = 0; layer < weights.length - 1; layer++) {

@@ -1,7 +1,7 @@
-import { Kept, vectors } from '../kernels/vectors.js';
-import { type Audio, allocateChannels, type Block, copyBlock } from './audio.js';
-import { Beginnings } from './beginnings.js';
-import { type Stage, sink } from './stage.js';
+import { Kept, vectors } from '../kernels/vectors.ts';
+import { type Audio, allocateChannels, type Block, copyBlock } from './audio.ts';
+import { Beginnings } from './beginnings.ts';
+import { type Stage, sink } from './stage.ts';
 
 export interface ResamplerOptions {
   channelCount: number;
@@ -17,6 +17,7 @@ const BUFFERED_OUTPUTS = 8192;
 
 /** A windowed-sinc resampler without delay: output sample n stands at time n / toRate exactly. */
 export class Resampler implements Stage<Block> {
+  private readonly next: Stage<Block>;
   /** Input samples that must follow an output sample's time before it is handed on. */
   readonly latencySamples: number;
   /** Output n stands at input position n × step / unit. */
@@ -30,10 +31,8 @@ export class Resampler implements Stage<Block> {
   private filled: number;
   private phase = 0;
 
-  constructor(
-    { channelCount, fromRate, toRate, reach = 32 }: ResamplerOptions,
-    private readonly next: Stage<Block>,
-  ) {
+  constructor({ channelCount, fromRate, toRate, reach = 32 }: ResamplerOptions, next: Stage<Block>) {
+    this.next = next;
     const divisor = greatestCommonDivisor(fromRate, toRate);
     this.step = fromRate / divisor;
     this.unit = toRate / divisor;

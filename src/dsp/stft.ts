@@ -1,8 +1,8 @@
-import { Kept, vectors } from '../kernels/vectors.js';
-import { allocateChannels, type Block } from './audio.js';
-import { Framer, type FramerOptions } from './framer.js';
-import { adapt, type Stage } from './stage.js';
-import { makeWindow, synthesisWindow, type WindowName } from './windows.js';
+import { Kept, vectors } from '../kernels/vectors.ts';
+import { allocateChannels, type Block } from './audio.ts';
+import { Framer, type FramerOptions } from './framer.ts';
+import { adapt, type Stage } from './stage.ts';
+import { makeWindow, synthesisWindow, type WindowName } from './windows.ts';
 
 /** The time-frequency grid of a short-time Fourier transform. */
 export interface StftLayout {
@@ -107,6 +107,8 @@ export class Stft extends Framer {
  * up to hop − 1 samples follow the input's end.
  */
 export class InverseStft implements Stage<Spectra> {
+  private readonly layout: StftLayout;
+  private readonly next: Stage<Block>;
   private readonly window: Kept;
   /** What the frames so far add to the next one. */
   private readonly overlaps: Kept[];
@@ -114,11 +116,9 @@ export class InverseStft implements Stage<Spectra> {
   /** Samples still to drop, which precede the stream. */
   private leadIn: number;
 
-  constructor(
-    private readonly layout: StftLayout,
-    channelCount: number,
-    private readonly next: Stage<Block>,
-  ) {
+  constructor(layout: StftLayout, channelCount: number, next: Stage<Block>) {
+    this.layout = layout;
+    this.next = next;
     this.window = new Kept(synthesisWindow(layout.window, layout.hop, layout.synthesisShape));
     this.overlaps = Array.from({ length: channelCount }, () => new Kept(this.window.length));
     this.finished = allocateChannels(channelCount, layout.hop);

@@ -1,13 +1,13 @@
 // The presence estimators with adapted priors that Gerkmann (2010, section 5.2.2) compares with.
 
-import { smoothingFactor } from '../dsp/stage.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { smoothingTaps } from '../dsp/windows.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { probabilityFromLogOdds } from '../noise/likelihood.js';
-import { MAX_RATIO } from '../noise/tracker.js';
-import { timeConstantOf } from './parameters.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import { smoothingFactor } from '../dsp/stage.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { smoothingTaps } from '../dsp/windows.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { probabilityFromLogOdds } from '../noise/likelihood.ts';
+import { MAX_RATIO } from '../noise/tracker.ts';
+import { timeConstantOf } from './parameters.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 const MALAH_MIN_SNR = 0.1;
 

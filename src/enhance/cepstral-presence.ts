@@ -1,11 +1,11 @@
-import type { Cepstra, CepstralSmoothing } from '../cepstrum/recursion.js';
-import { CepstralSmoother } from '../cepstrum/smoother.js';
-import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { fixedPriorPresence } from '../noise/likelihood.js';
-import { type DetectionSettings, EVEN_PRIOR, optimalFixedSnr } from './detection.js';
-import { PRESENCE_SMOOTHING } from './parameters.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import type { Cepstra, CepstralSmoothing } from '../cepstrum/recursion.ts';
+import { CepstralSmoother } from '../cepstrum/smoother.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { fixedPriorPresence } from '../noise/likelihood.ts';
+import { type DetectionSettings, EVEN_PRIOR, optimalFixedSnr } from './detection.ts';
+import { PRESENCE_SMOOTHING } from './parameters.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** Settings of `CepstralPresence`. Here the true SNR ranges from −10 to 25 dB by default. */
 export interface CepstralPresenceSettings extends DetectionSettings {

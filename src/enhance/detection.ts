@@ -1,7 +1,7 @@
 // Speech presence seen as detection (Gerkmann 2010, sections 5.2 and 5.3). SNRs without `Db` are power ratios.
 
-import { dbToPower } from '../dsp/decibels.js';
-import { gammaDistribution } from '../dsp/special.js';
+import { dbToPower } from '../dsp/decibels.ts';
+import { gammaDistribution } from '../dsp/special.ts';
 
 /** What the fixed a priori SNR is optimised for. */
 export interface DetectionSettings {

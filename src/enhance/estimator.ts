@@ -1,4 +1,4 @@
-import type { Cepstra } from '../cepstrum/recursion.js';
+import type { Cepstra } from '../cepstrum/recursion.ts';
 
 /**
  * What the post-filter knows of a frame, in the order that it is worked out. Each array has a value for each bin, and is

@@ -1,16 +1,15 @@
-import { allocateChannels } from '../dsp/audio.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import type { PostFilterFrame } from './estimator.js';
-import { BIN_FIELDS, type BinField, checkBins, type VectorFrame } from './vector-estimator.js';
+import { allocateChannels } from '../dsp/audio.ts';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import type { PostFilterFrame } from './estimator.ts';
+import { BIN_FIELDS, type BinField, checkBins, type VectorFrame } from './vector-estimator.ts';
 
 /** The post-filter's frame in arrays, for the code that does not work within its step: above all, the user's. */
 export class FrameArrays {
+  private readonly binCount: number;
   readonly frame: PostFilterFrame;
 
-  constructor(
-    private readonly binCount: number,
-    cepstra: PostFilterFrame['cepstra'],
-  ) {
+  constructor(binCount: number, cepstra: PostFilterFrame['cepstra']) {
+    this.binCount = binCount;
     const [power, noise, posteriorSnr, priorSnr, presence, speechGains, gains] = allocateChannels(7, binCount);
     this.frame = {
       power,

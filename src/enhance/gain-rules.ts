@@ -1,6 +1,6 @@
-import { exponentialIntegral } from '../dsp/special.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import { exponentialIntegral } from '../dsp/special.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** ξ / (1 + ξ), which has the least squared error (Gerkmann 2010, eq. 1.4). */
 export class WienerGain extends VectorEstimator {

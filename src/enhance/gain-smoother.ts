@@ -1,10 +1,10 @@
-import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../cepstrum/recursion.js';
-import { toCepstrum, toSpectrum } from '../cepstrum/transform.js';
-import { dbToAmplitude } from '../dsp/decibels.js';
-import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { GAIN_SMOOTHING } from './parameters.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../cepstrum/recursion.ts';
+import { toCepstrum, toSpectrum } from '../cepstrum/transform.ts';
+import { dbToAmplitude } from '../dsp/decibels.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { GAIN_SMOOTHING } from './parameters.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** Settings of `GainSmoother`. */
 export interface GainSmootherSettings {

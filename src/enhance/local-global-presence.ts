@@ -1,9 +1,9 @@
-import { squaredCorrelations } from '../cepstrum/statistics.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { fixedPriorPresence } from '../noise/likelihood.js';
-import { type DetectionSettings, EVEN_PRIOR, optimalFixedSnr } from './detection.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import { squaredCorrelations } from '../cepstrum/statistics.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { fixedPriorPresence } from '../noise/likelihood.ts';
+import { type DetectionSettings, EVEN_PRIOR, optimalFixedSnr } from './detection.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** Settings of `LocalGlobalPresence`. The defaults are those of Gerkmann, Breithaupt and Martin (2008, Table I). */
 export interface LocalGlobalSettings extends DetectionSettings {
@@ -49,6 +49,7 @@ export class LocalGlobalPresence extends VectorEstimator {
 
 /** The presence from one average over time and frequency, with its parameters (Gerkmann 2010, Algorithm 6). */
 class AveragedDetector {
+  private readonly frameCount: number;
   /** Δk: the bins averaged to each side. */
   readonly reach: number;
   /** μ̄: half the degrees of freedom of the average. */
@@ -57,12 +58,8 @@ class AveragedDetector {
   readonly fixedSnr: number;
   private readonly prior: number;
 
-  constructor(
-    layout: StftLayout,
-    private readonly frameCount: number,
-    widthHz: number,
-    detection: DetectionSettings,
-  ) {
+  constructor(layout: StftLayout, frameCount: number, widthHz: number, detection: DetectionSettings) {
+    this.frameCount = frameCount;
     this.reach = Math.max(0, Math.round((widthHz - binBandwidthHz(layout)) / (2 * layout.binHz))); // eq. 5.17
     this.shape = shapeOfAverage(layout, frameCount, 2 * this.reach + 1);
     this.fixedSnr = optimalFixedSnr(this.shape, detection);

@@ -1,7 +1,7 @@
 // The stages that the choice `none` stands for.
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** Speech that is always present, or a gain that takes nothing off. */
 export class Ones extends VectorEstimator {

@@ -1,6 +1,6 @@
 // The tables of Gerkmann (2010) in seconds, so that they hold at every sample rate and hop.
 
-import type { CepstralSmoothing } from '../cepstrum/recursion.js';
+import type { CepstralSmoothing } from '../cepstrum/recursion.ts';
 
 const THESIS_RATE = 16_000;
 const THESIS_HOP_SECONDS = 0.016;

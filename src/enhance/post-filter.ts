@@ -1,7 +1,7 @@
-import { dbToAmplitude } from '../dsp/decibels.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.js';
+import { dbToAmplitude } from '../dsp/decibels.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.ts';
 import {
   type Choice,
   GAIN_RULES,
@@ -11,10 +11,10 @@ import {
   named,
   PRESENCE_ESTIMATORS,
   SNR_ESTIMATORS,
-} from './choices.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
-import { FrameArrays } from './frame-arrays.js';
-import { type BinField, emptyFrame, isBuiltIn, type VectorStage } from './vector-estimator.js';
+} from './choices.ts';
+import type { Estimator, PostFilterFrame } from './estimator.ts';
+import { FrameArrays } from './frame-arrays.ts';
+import { type BinField, emptyFrame, isBuiltIn, type VectorStage } from './vector-estimator.ts';
 
 /** The stages of a `PostFilter`, in the order in which they run. */
 export interface PostFilterSettings {
@@ -50,6 +50,7 @@ const MIN_POSTERIOR_SNR = 1e-6;
 
 /** The single-channel enhancer: from each frame's periodogram to a gain for each bin (Gerkmann 2010, figure 1.1). */
 export class PostFilter {
+  private readonly layout: StftLayout;
   private readonly stages: Record<'noise' | 'priorSnr' | 'presence' | 'gainRule' | 'gainSmoothing', VectorStage>;
   private readonly usePresence: (typeof PRESENCE_USES)['exponent'];
   private readonly floor: number;
@@ -60,10 +61,8 @@ export class PostFilter {
   /** A user's estimator may look at all of the previous frame. */
   private hasUsersEstimator = false;
 
-  constructor(
-    private readonly layout: StftLayout,
-    settings: PostFilterSettings = {},
-  ) {
+  constructor(layout: StftLayout, settings: PostFilterSettings = {}) {
+    this.layout = layout;
     const { noise = 'minimum-statistics', priorSnr = 'tcs', presence = 'tcs', gainRule = 'wiener' } = settings;
     const { presenceAs = 'factor', gainSmoothing = 'none', floorDb = -17 } = settings;
     if (!(floorDb <= 0)) throw new RangeError(`Expected floorDb to be 0 or negative, but got ${floorDb}.`);

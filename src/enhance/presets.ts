@@ -1,8 +1,8 @@
-import type { StftOptions } from '../dsp/stft.js';
-import { named } from './choices.js';
-import { timeConstantOf } from './parameters.js';
-import type { PostFilterSettings } from './post-filter.js';
-import { DecisionDirectedSnr } from './prior-snr.js';
+import type { StftOptions } from '../dsp/stft.ts';
+import { named } from './choices.ts';
+import { timeConstantOf } from './parameters.ts';
+import type { PostFilterSettings } from './post-filter.ts';
+import { DecisionDirectedSnr } from './prior-snr.ts';
 
 /** A published enhancer: the STFT that it asks for, and its stages. */
 export interface PresetDefinition {

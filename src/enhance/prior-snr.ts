@@ -1,12 +1,12 @@
-import type { Cepstra } from '../cepstrum/recursion.js';
-import type { SpectrumSmoother } from '../cepstrum/smoother.js';
-import { dbToPower } from '../dsp/decibels.js';
-import { smoothingFactor } from '../dsp/stage.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
-import { MAX_RATIO } from '../noise/tracker.js';
-import { MIN_PRIOR_SNR_DB, timeConstantOf } from './parameters.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import type { Cepstra } from '../cepstrum/recursion.ts';
+import type { SpectrumSmoother } from '../cepstrum/smoother.ts';
+import { dbToPower } from '../dsp/decibels.ts';
+import { smoothingFactor } from '../dsp/stage.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.ts';
+import { MAX_RATIO } from '../noise/tracker.ts';
+import { MIN_PRIOR_SNR_DB, timeConstantOf } from './parameters.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** Settings of `DecisionDirectedSnr`. */
 export interface DecisionDirectedSettings {
@@ -54,16 +54,18 @@ export interface CepstralSnrSettings {
 
 /** The a priori SNR from each frame's speech power, smoothed in the cepstral domain (Gerkmann 2010, section 3.2.2). */
 export class CepstralSnr extends VectorEstimator {
+  private readonly smoother: SpectrumSmoother;
   readonly cepstra: Cepstra;
   private readonly minSnr: number;
   private readonly minInstantSnr: number;
 
   constructor(
     layout: StftLayout,
-    private readonly smoother: SpectrumSmoother,
+    smoother: SpectrumSmoother,
     { minSnrDb = MIN_PRIOR_SNR_DB, minInstantSnrDb = -30 }: CepstralSnrSettings = {},
   ) {
     super(layout);
+    this.smoother = smoother;
     this.cepstra = smoother.cepstra;
     this.minSnr = dbToPower(minSnrDb);
     this.minInstantSnr = dbToPower(minInstantSnrDb);

@@ -1,18 +1,18 @@
 // Instantaneous cepstral replacement (Gerkmann 2010, chapter 4, Algorithm 5). Where the estimates of noise and speech
 // take their fine structure from the noisy frame, a burst of noise no longer stands out as a musical tone.
 
-import { PitchBins } from '../cepstrum/pitch-bins.js';
-import { allocateCepstra, type Cepstra } from '../cepstrum/recursion.js';
-import { cepstralVariance, smoothingBias, varianceShares } from '../cepstrum/statistics.js';
-import { type CepstralGrid, cepstralGrid, quefrencyIndex, toCepstrum, toSpectrum } from '../cepstrum/transform.js';
-import { inverseTrigamma, trigamma } from '../dsp/special.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { MinimumStatistics } from '../noise/minimum-statistics.js';
-import { MAX_RATIO, type NoiseTracker, withoutZeros } from '../noise/tracker.js';
-import { timeConstantOf } from './parameters.js';
-import { DecisionDirectedSnr } from './prior-snr.js';
-import { VectorEstimator, type VectorFrame } from './vector-estimator.js';
+import { PitchBins } from '../cepstrum/pitch-bins.ts';
+import { allocateCepstra, type Cepstra } from '../cepstrum/recursion.ts';
+import { cepstralVariance, smoothingBias, varianceShares } from '../cepstrum/statistics.ts';
+import { type CepstralGrid, cepstralGrid, quefrencyIndex, toCepstrum, toSpectrum } from '../cepstrum/transform.ts';
+import { inverseTrigamma, trigamma } from '../dsp/special.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { MinimumStatistics } from '../noise/minimum-statistics.ts';
+import { MAX_RATIO, type NoiseTracker, withoutZeros } from '../noise/tracker.ts';
+import { timeConstantOf } from './parameters.ts';
+import { DecisionDirectedSnr } from './prior-snr.ts';
+import { VectorEstimator, type VectorFrame } from './vector-estimator.ts';
 
 /** The quefrency that the envelope of speech needs: q_low,uv and q_low,v. */
 const UNVOICED_ENVELOPE_SECONDS = 0.0015;

@@ -1,7 +1,7 @@
-import type { Cepstra } from '../cepstrum/recursion.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import type { Estimator, PostFilterFrame } from './estimator.js';
+import type { Cepstra } from '../cepstrum/recursion.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import type { Estimator, PostFilterFrame } from './estimator.ts';
 
 /** The fields of a frame that have a value for each bin, in the order that they are worked out. */
 export const BIN_FIELDS = ['power', 'noise', 'posteriorSnr', 'priorSnr', 'presence', 'speechGains', 'gains'] as const;

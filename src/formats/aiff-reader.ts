@@ -1,6 +1,6 @@
-import { isPlaceholderSize, type PcmLayout, takeHeader } from './audio-stream.js';
-import { type ByteReader, dataView, tagAt } from './byte-reader.js';
-import { SAMPLE_BYTES, type SampleFormat } from './pcm.js';
+import { isPlaceholderSize, type PcmLayout, takeHeader } from './audio-stream.ts';
+import { type ByteReader, dataView, tagAt } from './byte-reader.ts';
+import { SAMPLE_BYTES, type SampleFormat } from './pcm.ts';
 
 const INTEGER_FORMATS = ['int8', 'int16', 'int24', 'int32'] as const;
 const INTEGER_ENCODINGS = ['none', 'twos', 'sowt', 'in24', 'in32'];

@@ -1,6 +1,6 @@
-import { type ArrayDescription, customArray, type MicrophoneArray } from '../../arrays/index.js';
-import { parseJson } from './json.js';
-import { lengthUnit } from './units.js';
+import { type ArrayDescription, customArray, type MicrophoneArray } from '../../arrays/index.ts';
+import { parseJson } from './json.ts';
+import { lengthUnit } from './units.ts';
 
 const KEYS = ['microphones', 'unit', 'name', 'channels', 'streamChannelCount'];
 const NOTE = /^(description|comments?|notes?|remarks?|source)$/i;

@@ -1,6 +1,6 @@
-import { customArray, type LengthUnit, type MicrophoneArray } from '../../arrays/index.js';
-import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.js';
-import { lengthUnit, unitsNamedIn } from './units.js';
+import { customArray, type LengthUnit, type MicrophoneArray } from '../../arrays/index.ts';
+import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.ts';
+import { lengthUnit, unitsNamedIn } from './units.ts';
 
 const AXES = ['x', 'y', 'z'];
 

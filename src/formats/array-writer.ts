@@ -1,4 +1,4 @@
-import type { MicrophoneArray } from '../../arrays/index.js';
+import type { MicrophoneArray } from '../../arrays/index.ts';
 
 /** The kinds of array file. */
 export const ARRAY_FORMATS = ['json', 'csv', 'xml'] as const;

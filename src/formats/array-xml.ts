@@ -1,6 +1,6 @@
 import { DOMParser } from 'linkedom';
-import { customArray, type MicrophoneArray } from '../../arrays/index.js';
-import { parseNumber } from './table.js';
+import { customArray, type MicrophoneArray } from '../../arrays/index.ts';
+import { parseNumber } from './table.ts';
 
 /** Reads Acoular's XML: a `MicArray` with one `pos` a channel, in metres. */
 export function parseArrayXml(text: string): MicrophoneArray {

@@ -1,6 +1,6 @@
-import { allocateChannels, type Block, checkFormat, type StreamFormat } from '../dsp/audio.js';
-import type { ByteReader } from './byte-reader.js';
-import { decodePcm, SAMPLE_BYTES, type SampleFormat, swapByteOrder } from './pcm.js';
+import { allocateChannels, type Block, checkFormat, type StreamFormat } from '../dsp/audio.ts';
+import type { ByteReader } from './byte-reader.ts';
+import { decodePcm, SAMPLE_BYTES, type SampleFormat, swapByteOrder } from './pcm.ts';
 
 /** How a stream's samples are stored. */
 export interface AudioFormat extends StreamFormat {

@@ -1,12 +1,15 @@
 /** Reads a stream of chunks in pieces of any size. What it returns is borrowed until its next call. */
 export class ByteReader {
+  private readonly chunks: AsyncIterator<Uint8Array>;
   /** How many bytes have been taken. */
   position = 0;
   private buffer = new Uint8Array(0);
   private start = 0;
   private end = 0;
 
-  constructor(private readonly chunks: AsyncIterator<Uint8Array>) {}
+  constructor(chunks: AsyncIterator<Uint8Array>) {
+    this.chunks = chunks;
+  }
 
   /** The next `count` bytes, or fewer at the end of the stream, without moving on. */
   async peek(count: number): Promise<Uint8Array> {

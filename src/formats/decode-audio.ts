@@ -1,7 +1,7 @@
-import { readAiffHeader } from './aiff-reader.js';
-import { type AudioFormat, type AudioStream, pcmStream, type Warn } from './audio-stream.js';
-import { type ByteReader, tagAt } from './byte-reader.js';
-import { readWavHeader } from './wav-reader.js';
+import { readAiffHeader } from './aiff-reader.ts';
+import { type AudioFormat, type AudioStream, pcmStream, type Warn } from './audio-stream.ts';
+import { type ByteReader, tagAt } from './byte-reader.ts';
+import { readWavHeader } from './wav-reader.ts';
 
 /**
  * Tells a file's kind from its first bytes, whatever its name, and reads its header. `raw` serves where there is none.
@@ -12,7 +12,7 @@ export async function decodeAudio(reader: ByteReader, warn: Warn, raw?: AudioFor
   const kind = `${tagAt(start, 0)} ${tagAt(start, 8)}`;
   if (/^(RIFF|RF64|BW64) WAVE/.test(kind)) return pcmStream(reader, await readWavHeader(reader, warn), warn);
   if (/^FORM AIF[FC]/.test(kind)) return pcmStream(reader, await readAiffHeader(reader), warn);
-  if (kind.startsWith('fLaC')) return (await import('./flac-reader.js')).flacStream(reader, warn);
+  if (kind.startsWith('fLaC')) return (await import('./flac-reader.ts')).flacStream(reader, warn);
   if (raw) return pcmStream(reader, raw, warn);
   if (kind.startsWith('ID3')) {
     // Music players put this tag before a FLAC stream. Its size has seven bits to the byte.

@@ -1,6 +1,6 @@
-import type { Audio } from '../dsp/audio.js';
-import { encodePcm, interleave } from './pcm.js';
-import { wavHeader } from './wav-header.js';
+import type { Audio } from '../dsp/audio.ts';
+import { encodePcm, interleave } from './pcm.ts';
+import { wavHeader } from './wav-header.ts';
 
 /** A short recording as the bytes of a 16-bit WAV file, which every browser plays. */
 export function encodeWav({ sampleRate, channels }: Audio): Uint8Array {

@@ -1,4 +1,4 @@
-import { type ByteReader, tagAt } from './byte-reader.js';
+import { type ByteReader, tagAt } from './byte-reader.ts';
 
 /** Enough of a frame's header to recognise it. */
 const HEADER_BYTES = 4;

@@ -1,8 +1,8 @@
 import { FLACDecoder } from '@wasm-audio-decoders/flac';
-import { type Block, checkFormat } from '../dsp/audio.js';
-import { type AudioStream, reportLength, takeHeader, type Warn } from './audio-stream.js';
-import { type ByteReader, dataView, tagAt } from './byte-reader.js';
-import { flacFrames } from './flac-frames.js';
+import { type Block, checkFormat } from '../dsp/audio.ts';
+import { type AudioStream, reportLength, takeHeader, type Warn } from './audio-stream.ts';
+import { type ByteReader, dataView, tagAt } from './byte-reader.ts';
+import { flacFrames } from './flac-frames.ts';
 
 const STREAM_INFO_BYTES = 34;
 const FRAME_OVERHEAD_BYTES = 256;

@@ -1,6 +1,6 @@
-import type { Block } from '../dsp/audio.js';
-import { vectors } from '../kernels/vectors.js';
-import { dataView } from './byte-reader.js';
+import type { Block } from '../dsp/audio.ts';
+import { vectors } from '../kernels/vectors.ts';
+import { dataView } from './byte-reader.ts';
 
 /** The size of one sample in each format. */
 export const SAMPLE_BYTES = {

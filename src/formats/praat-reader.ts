@@ -1,4 +1,4 @@
-import { PITCH_HOP_SECONDS } from '../pitch/track.js';
+import { PITCH_HOP_SECONDS } from '../pitch/track.ts';
 
 type Frame = { time: number; f0: number; guess?: number };
 type NextNumber = () => number;

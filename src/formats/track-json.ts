@@ -1,5 +1,5 @@
-import { version } from '../../package.json';
-import type { TextBuffer } from './text-buffer.js';
+import manifest from '../../package.json' with { type: 'json' };
+import type { TextBuffer } from './text-buffer.ts';
 import {
   CONFIDENCE_DECIMALS,
   HERTZ_DECIMALS,
@@ -7,14 +7,20 @@ import {
   TIME_DECIMALS,
   type TrackLayout,
   type TrackNotes,
-} from './track-layout.js';
+} from './track-layout.ts';
 
 /** Rises only when a field changes its meaning or goes. Every release reads all earlier versions. */
 export const TRACK_FORMAT_VERSION = 1;
 
 /** One document that says how the track was made. */
 export function jsonLayout({ file, settings = {} }: TrackNotes): TrackLayout {
-  const about = { format: 'rahmonic-pitch', formatVersion: TRACK_FORMAT_VERSION, version, file, settings };
+  const about = {
+    format: 'rahmonic-pitch',
+    formatVersion: TRACK_FORMAT_VERSION,
+    version: manifest.version,
+    file,
+    settings,
+  };
   let separator = '\n';
   return {
     head: `${JSON.stringify(about).slice(0, -1)},"frames":[`,

@@ -1,5 +1,5 @@
-import type { PitchFrame } from '../pitch/track.js';
-import type { TextBuffer } from './text-buffer.js';
+import type { PitchFrame } from '../pitch/track.ts';
+import type { TextBuffer } from './text-buffer.ts';
 
 /** What a track's file may say about it besides its frames. */
 export interface TrackNotes {

@@ -1,6 +1,6 @@
-import { CANDIDATE_COUNT, PITCH_HOP_SECONDS } from '../pitch/track.js';
-import type { TextBuffer } from './text-buffer.js';
-import { CONFIDENCE_DECIMALS, HERTZ_DECIMALS, TIME_DECIMALS, type TrackLayout } from './track-layout.js';
+import { CANDIDATE_COUNT, PITCH_HOP_SECONDS } from '../pitch/track.ts';
+import type { TextBuffer } from './text-buffer.ts';
+import { CONFIDENCE_DECIMALS, HERTZ_DECIMALS, TIME_DECIMALS, type TrackLayout } from './track-layout.ts';
 
 const USUAL_CEILING = 600;
 

@@ -1,8 +1,8 @@
-import type { PitchContour } from '../pitch/track.js';
-import { parseJson } from './json.js';
-import { praatFrames } from './praat-reader.js';
-import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.js';
-import { TRACK_FORMAT_VERSION } from './track-json.js';
+import type { PitchContour } from '../pitch/track.ts';
+import { parseJson } from './json.ts';
+import { praatFrames } from './praat-reader.ts';
+import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.ts';
+import { TRACK_FORMAT_VERSION } from './track-json.ts';
 
 /** A track from a file: seconds, and hertz with 0 for unvoiced and −1 where a reference is uncertain. */
 export interface StoredTrack extends PitchContour {

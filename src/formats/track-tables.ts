@@ -4,7 +4,7 @@ import {
   TIME_DECIMALS,
   type TrackLayout,
   type TrackNotes,
-} from './track-layout.js';
+} from './track-layout.ts';
 
 /** The first line of a table that holds many recordings' tracks. */
 export const LONG_CSV_HEAD = 'file,time,f0,confidence,guess\n';

@@ -1,13 +1,13 @@
-import { checkChoice } from '../dsp/choices.js';
+import { checkChoice } from '../dsp/choices.ts';
 import {
   allocateFrame,
   CANDIDATE_COUNT,
   PITCH_HOP_SECONDS,
   type PitchContour,
   type PitchTrack,
-} from '../pitch/track.js';
-import { HERTZ_DECIMALS, type TrackNotes } from './track-layout.js';
-import { TRACK_FORMATS, type TrackFormat, TrackWriter } from './track-writer.js';
+} from '../pitch/track.ts';
+import { HERTZ_DECIMALS, type TrackNotes } from './track-layout.ts';
+import { TRACK_FORMATS, type TrackFormat, TrackWriter } from './track-writer.ts';
 
 /** How to set out a track. */
 export interface TrackOptions extends Pick<TrackNotes, 'settings'> {

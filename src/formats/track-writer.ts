@@ -1,8 +1,8 @@
-import { TextBuffer } from './text-buffer.js';
-import { jsonLayout, jsonLinesLayout } from './track-json.js';
-import type { LocatedFrame, TrackLayout, TrackNotes } from './track-layout.js';
-import { pitchTierLayout, praatPitchLayout, textGridLayout } from './track-praat.js';
-import { csvLayout, twoColumnLayout } from './track-tables.js';
+import { TextBuffer } from './text-buffer.ts';
+import { jsonLayout, jsonLinesLayout } from './track-json.ts';
+import type { LocatedFrame, TrackLayout, TrackNotes } from './track-layout.ts';
+import { pitchTierLayout, praatPitchLayout, textGridLayout } from './track-praat.ts';
+import { csvLayout, twoColumnLayout } from './track-tables.ts';
 
 /** The kinds of track file, each with its usual extension. */
 export const TRACK_FORMATS = {

@@ -1,4 +1,4 @@
-import type { LengthUnit } from '../../arrays/index.js';
+import type { LengthUnit } from '../../arrays/index.ts';
 
 const SPELLINGS: Record<LengthUnit, RegExp> = {
   m: /^(m|met(re|er)s?)$/i,

@@ -1,6 +1,6 @@
-import type { AudioFormat } from './audio-stream.js';
-import { SAMPLE_BYTES } from './pcm.js';
-import { EXTENSIBLE, WAV_CODES } from './wav-reader.js';
+import type { AudioFormat } from './audio-stream.ts';
+import { SAMPLE_BYTES } from './pcm.ts';
+import { EXTENSIBLE, WAV_CODES } from './wav-reader.ts';
 
 /** The largest size that a plain WAV header can state. It also stands for "unknown". */
 export const MAX_WAV_BYTES = 0xffffffff;

@@ -1,6 +1,6 @@
-import { type AudioFormat, isPlaceholderSize, type PcmLayout, takeHeader, type Warn } from './audio-stream.js';
-import { type ByteReader, dataView, tagAt } from './byte-reader.js';
-import { SAMPLE_BYTES, type SampleFormat } from './pcm.js';
+import { type AudioFormat, isPlaceholderSize, type PcmLayout, takeHeader, type Warn } from './audio-stream.ts';
+import { type ByteReader, dataView, tagAt } from './byte-reader.ts';
+import { SAMPLE_BYTES, type SampleFormat } from './pcm.ts';
 
 /** The number by which a WAV header names each sample format. */
 export const WAV_CODES: Partial<Record<SampleFormat, number>> = {

@@ -1,5 +1,5 @@
-import type { Kernels, Vector } from './kernels.js';
-import type { Transfers } from './transfers.js';
+import type { Kernels, Vector } from './kernels.ts';
+import type { Transfers } from './transfers.ts';
 
 /**
  * Floats that a stage keeps to itself from step to step, such as taps or a running average. While they are in use they

@@ -1,4 +1,4 @@
-import type { Kernels, Vector } from './kernels.js';
+import type { Kernels, Vector } from './kernels.ts';
 
 /** The ways between typed arrays and the arena. */
 export interface Transfers {

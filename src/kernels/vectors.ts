@@ -1,9 +1,9 @@
-import { kernelBinary } from './binary.generated.js';
-import { type Keeper, keeper } from './kept.js';
-import type { Kernels, Vector } from './kernels.js';
-import { type Transfers, transfers } from './transfers.js';
+import { kernelBinary } from './binary.generated.ts';
+import { type Keeper, keeper } from './kept.ts';
+import type { Kernels, Vector } from './kernels.ts';
+import { type Transfers, transfers } from './transfers.ts';
 
-export { Kept } from './kept.js';
+export { Kept } from './kept.ts';
 export type { Vector };
 
 /** The kernels, with the ways into and out of their arena. */

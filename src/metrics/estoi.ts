@@ -1,7 +1,7 @@
-import { resample } from '../dsp/resampler.js';
-import { makeWindow } from '../dsp/windows.js';
-import { vectors } from '../kernels/vectors.js';
-import { checkEquallyLong, findSpeech } from './segments.js';
+import { resample } from '../dsp/resampler.ts';
+import { makeWindow } from '../dsp/windows.ts';
+import { vectors } from '../kernels/vectors.ts';
+import { checkEquallyLong, findSpeech } from './segments.ts';
 
 const SAMPLE_RATE = 10_000;
 const FRAME_LENGTH = 256;

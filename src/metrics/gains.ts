@@ -1,11 +1,11 @@
 // Measures that need an enhancer's gains, and not only its output.
 
-import type { Block } from '../dsp/audio.js';
-import { sink } from '../dsp/stage.js';
-import { allocateSpectra, InverseStft, type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
-import { sumOf } from '../dsp/sums.js';
-import { type Vector, type Vectors, vectors } from '../kernels/vectors.js';
-import { checkEquallyLong, segmentEnergies } from './segments.js';
+import type { Block } from '../dsp/audio.ts';
+import { sink } from '../dsp/stage.ts';
+import { allocateSpectra, InverseStft, type Spectra, Stft, type StftLayout } from '../dsp/stft.ts';
+import { sumOf } from '../dsp/sums.ts';
+import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
+import { checkEquallyLong, segmentEnergies } from './segments.ts';
 
 /** A value for each bin of each frame of a recording's STFT. */
 export type TimeFrequencyMap = readonly Float32Array[];

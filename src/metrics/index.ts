@@ -1,6 +1,6 @@
-export { estoi } from './estoi.js';
-export { applyGains, type PresenceErrors, periodograms, presenceErrors, type TimeFrequencyMap } from './gains.js';
-export { type GainScores, inferredGainScores } from './inferred-gains.js';
-export { musicalNoise } from './musical-noise.js';
-export { type PitchErrorCounts, type PitchErrors, pitchErrors, poolPitchErrors, type ScoredContour } from './pitch.js';
-export { noiseReduction, segmentalSnr, siSdr, speechSnr } from './snr.js';
+export { estoi } from './estoi.ts';
+export { applyGains, type PresenceErrors, periodograms, presenceErrors, type TimeFrequencyMap } from './gains.ts';
+export { type GainScores, inferredGainScores } from './inferred-gains.ts';
+export { musicalNoise } from './musical-noise.ts';
+export { type PitchErrorCounts, type PitchErrors, pitchErrors, poolPitchErrors, type ScoredContour } from './pitch.ts';
+export { noiseReduction, segmentalSnr, siSdr, speechSnr } from './snr.ts';

@@ -1,7 +1,7 @@
-import { stftLayout } from '../dsp/stft.js';
-import { applyGains, type PresenceErrors, periodograms, presenceErrors } from './gains.js';
-import { checkEquallyLong } from './segments.js';
-import { noiseReduction, speechSnr } from './snr.js';
+import { stftLayout } from '../dsp/stft.ts';
+import { applyGains, type PresenceErrors, periodograms, presenceErrors } from './gains.ts';
+import { checkEquallyLong } from './segments.ts';
+import { noiseReduction, speechSnr } from './snr.ts';
 
 /** What an enhancer does to the speech and to the noise apart. */
 export interface GainScores extends PresenceErrors {

@@ -1,4 +1,4 @@
-import { vectors } from '../kernels/vectors.js';
+import { vectors } from '../kernels/vectors.ts';
 
 const FFT_SIZE = 2 ** 17;
 /** A peak elsewhere must stand this far above the correlation without a lag. */

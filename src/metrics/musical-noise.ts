@@ -1,8 +1,8 @@
-import { sink } from '../dsp/stage.js';
-import { type Spectra, Stft, stftLayout } from '../dsp/stft.js';
-import { meanOf } from '../dsp/sums.js';
-import { vectors } from '../kernels/vectors.js';
-import { checkEquallyLong, findSpeech, segmentEnergies, segmentLength } from './segments.js';
+import { sink } from '../dsp/stage.ts';
+import { type Spectra, Stft, stftLayout } from '../dsp/stft.ts';
+import { meanOf } from '../dsp/sums.ts';
+import { vectors } from '../kernels/vectors.ts';
+import { checkEquallyLong, findSpeech, segmentEnergies, segmentLength } from './segments.ts';
 
 /**
  * How many spectral outliers processing has added to noise: the natural logarithm of the factor by which the kurtosis of

@@ -1,5 +1,5 @@
-import { checkContour, contourReader } from '../pitch/contour.js';
-import type { PitchContour } from '../pitch/track.js';
+import { checkContour, contourReader } from '../pitch/contour.ts';
+import type { PitchContour } from '../pitch/track.ts';
 
 /** The tallies behind the pitch measures. They add up over files. */
 export interface PitchErrorCounts {

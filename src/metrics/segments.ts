@@ -1,4 +1,4 @@
-import { dbToPower } from '../dsp/decibels.js';
+import { dbToPower } from '../dsp/decibels.ts';
 
 /** The length of a segment in the segmental measures. */
 const SEGMENT_SECONDS = 0.01;

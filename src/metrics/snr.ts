@@ -1,6 +1,6 @@
-import { powerToDb } from '../dsp/decibels.js';
-import { meanOf } from '../dsp/sums.js';
-import { checkEquallyLong, findSpeech, segmentEnergies } from './segments.js';
+import { powerToDb } from '../dsp/decibels.ts';
+import { meanOf } from '../dsp/sums.ts';
+import { checkEquallyLong, findSpeech, segmentEnergies } from './segments.ts';
 
 /** Keeps one perfect or silent segment from making a mean infinite. */
 const LIMIT_DB = 100;

@@ -1,6 +1,6 @@
-import { type Block, checkFormat, type StreamFormat } from '../dsp/audio.js';
-import type { Warn } from '../formats/audio-stream.js';
-import type { AudioReader } from './read-audio.js';
+import { type Block, checkFormat, type StreamFormat } from '../dsp/audio.ts';
+import type { Warn } from '../formats/audio-stream.ts';
+import type { AudioReader } from './read-audio.ts';
 
 /** The package's own declarations leave `mediaDevices` out. */
 type WebAudio = { mediaDevices: MediaDevices };

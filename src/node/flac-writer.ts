@@ -1,8 +1,8 @@
 import { registerFlacEncoder } from '@mediabunny/flac-encoder';
 import { AudioSample, AudioSampleSource, FlacOutputFormat, Output as Muxer, StreamTarget } from 'mediabunny';
-import type { AudioStream } from '../formats/audio-stream.js';
-import { encodePcm, interleave, SAMPLE_BYTES } from '../formats/pcm.js';
-import type { Output } from './output.js';
+import type { AudioStream } from '../formats/audio-stream.ts';
+import { encodePcm, interleave, SAMPLE_BYTES } from '../formats/pcm.ts';
+import type { Output } from './output.ts';
 
 const SAMPLE_RATES = [8000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 88_200, 96_000, 176_400, 192_000];
 const MAX_CHANNELS = 8;

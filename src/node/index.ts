@@ -1,10 +1,10 @@
-export type { AudioFormat, AudioStream } from '../formats/audio-stream.js';
-export type { SampleFormat } from '../formats/pcm.js';
-export type { StoredTrack } from '../formats/track-reader.js';
-export type { TrackOptions } from '../formats/track-text.js';
-export type { TrackFormat } from '../formats/track-writer.js';
-export type { Destination } from './output.js';
-export { readArray } from './read-array.js';
+export type { AudioFormat, AudioStream } from '../formats/audio-stream.ts';
+export type { SampleFormat } from '../formats/pcm.ts';
+export type { StoredTrack } from '../formats/track-reader.ts';
+export type { TrackOptions } from '../formats/track-text.ts';
+export type { TrackFormat } from '../formats/track-writer.ts';
+export type { Destination } from './output.ts';
+export { readArray } from './read-array.ts';
 export {
   type AudioReader,
   type AudioSource,
@@ -12,6 +12,6 @@ export {
   type ReadOptions,
   readAudio,
   type StoredAudio,
-} from './read-audio.js';
-export { readTrack, writeTrack } from './text-files.js';
-export { type Container, type WriteOptions, writeAudio, writeAudioStream } from './write-audio.js';
+} from './read-audio.ts';
+export { readTrack, writeTrack } from './text-files.ts';
+export { type Container, type WriteOptions, writeAudio, writeAudioStream } from './write-audio.ts';

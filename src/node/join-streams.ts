@@ -1,6 +1,6 @@
-import { type Block, checkFormat } from '../dsp/audio.js';
-import { SAMPLE_BYTES } from '../formats/pcm.js';
-import type { AudioReader } from './read-audio.js';
+import { type Block, checkFormat } from '../dsp/audio.ts';
+import { SAMPLE_BYTES } from '../formats/pcm.ts';
+import type { AudioReader } from './read-audio.ts';
 
 /** Reads several files side by side as one recording, with their channels in the order given. */
 export async function joinStreams(

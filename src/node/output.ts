@@ -16,7 +16,7 @@ import {
 import { open } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
-import { aboutFile } from './errors.js';
+import { aboutFile } from './errors.ts';
 
 /** A file's path, or a stream such as `process.stdout`. */
 export type Destination = string | Writable;

@@ -1,12 +1,12 @@
 import { fstatSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.js';
-import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.js';
-import { ByteReader } from '../formats/byte-reader.js';
-import { decodeAudio } from '../formats/decode-audio.js';
-import type { SampleFormat } from '../formats/pcm.js';
-import { aboutFile, FileError } from './errors.js';
-import { joinStreams } from './join-streams.js';
+import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.ts';
+import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
+import { ByteReader } from '../formats/byte-reader.ts';
+import { decodeAudio } from '../formats/decode-audio.ts';
+import type { SampleFormat } from '../formats/pcm.ts';
+import { aboutFile, FileError } from './errors.ts';
+import { joinStreams } from './join-streams.ts';
 
 /** A file's path, a stream of its bytes such as `process.stdin`, or several paths with one microphone in each. */
 export type AudioSource = string | AsyncIterable<Uint8Array> | readonly string[];

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import type { StoredTrack } from '../formats/track-reader.js';
-import { formatTrack, type TrackOptions } from '../formats/track-text.js';
-import { trackFormatOf } from '../formats/track-writer.js';
-import type { PitchContour, PitchTrack } from '../pitch/track.js';
-import { aboutFile } from './errors.js';
-import { writeText } from './output.js';
+import type { StoredTrack } from '../formats/track-reader.ts';
+import { formatTrack, type TrackOptions } from '../formats/track-text.ts';
+import { trackFormatOf } from '../formats/track-writer.ts';
+import type { PitchContour, PitchTrack } from '../pitch/track.ts';
+import { aboutFile } from './errors.ts';
+import { writeText } from './output.ts';
 
 /** Reads a UTF-8 file and parses it. Any error names the file. */
 export function readText<Value>(path: string, parse: (text: string) => Value | Promise<Value>): Promise<Value> {
@@ -18,7 +18,7 @@ export function readText<Value>(path: string, parse: (text: string) => Value | P
 
 /** Reads a pitch track: any that Rahmonic writes, or a table with the columns `time` and `f0`. */
 export async function readTrack(path: string): Promise<StoredTrack> {
-  return readText(path, (await import('../formats/track-reader.js')).parseTrack);
+  return readText(path, (await import('../formats/track-reader.ts')).parseTrack);
 }
 
 /** Saves a pitch track, by default in the format that the name's extension stands for. */

@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
-import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.js';
-import { checkChoice } from '../dsp/choices.js';
-import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.js';
-import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.js';
-import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.js';
-import { vectors } from '../kernels/vectors.js';
-import { type Destination, type Output, withOutput } from './output.js';
+import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.ts';
+import { checkChoice } from '../dsp/choices.ts';
+import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
+import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
+import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.ts';
+import { vectors } from '../kernels/vectors.ts';
+import { type Destination, type Output, withOutput } from './output.ts';
 
 /** The kinds of audio file that are written. `raw` is interleaved little-endian samples with no header. */
 export const CONTAINERS = ['wav', 'flac', 'raw'] as const;
@@ -57,7 +57,7 @@ export async function writeAudioStream(
   const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
   const write =
     container === 'flac'
-      ? (await import('./flac-writer.js')).writeFlac
+      ? (await import('./flac-writer.ts')).writeFlac
       : { wav: writeWav, raw: writeSamples }[container];
   await withOutput<unknown>(destination, (output) => write(output, { ...stream, sampleFormat, blocks }));
 }

@@ -1,6 +1,6 @@
-import type { StftLayout } from '../dsp/stft.js';
-import { smoothingTaps } from '../dsp/windows.js';
-import { Kept, TINY, type Vector, type Vectors } from '../kernels/vectors.js';
+import type { StftLayout } from '../dsp/stft.ts';
+import { smoothingTaps } from '../dsp/windows.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 
 /** Frames are averaged in blocks, and the minimum is taken over a few spans of blocks: about three seconds in all. */
 const BLOCK_SECONDS = 0.08;

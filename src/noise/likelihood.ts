@@ -1,4 +1,4 @@
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
 
 /** Keeps probabilities, and gains made of them, clear of denormals. */
 const MAX_LOG_ODDS = 30;

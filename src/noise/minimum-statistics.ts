@@ -1,8 +1,8 @@
-import { allocateChannels } from '../dsp/audio.js';
-import type { StftLayout } from '../dsp/stft.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
-import { SlidingMinimum, SUB_WINDOW_COUNT } from './sliding-minimum.js';
-import { LearningNoiseTracker, MAX_RATIO } from './tracker.js';
+import { allocateChannels } from '../dsp/audio.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { SlidingMinimum, SUB_WINDOW_COUNT } from './sliding-minimum.ts';
+import { LearningNoiseTracker, MAX_RATIO } from './tracker.ts';
 
 /** Settings of `MinimumStatistics`. */
 export interface MinimumStatisticsSettings {

@@ -1,9 +1,9 @@
-import { dbToPower } from '../dsp/decibels.js';
-import { smoothingFactor } from '../dsp/stage.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../kernels/vectors.js';
-import { fixedPriorPresence } from './likelihood.js';
-import { LearningNoiseTracker } from './tracker.js';
+import { dbToPower } from '../dsp/decibels.ts';
+import { smoothingFactor } from '../dsp/stage.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../kernels/vectors.ts';
+import { fixedPriorPresence } from './likelihood.ts';
+import { LearningNoiseTracker } from './tracker.ts';
 
 /** Settings of `PresenceBasedTracker`. The defaults are the paper's factors of 0.8 and 0.9 at a hop of 16 ms. */
 export interface PresenceBasedSettings {

@@ -1,5 +1,5 @@
-import { allocateChannels } from '../dsp/audio.js';
-import type { Vector, Vectors } from '../kernels/vectors.js';
+import { allocateChannels } from '../dsp/audio.ts';
+import type { Vector, Vectors } from '../kernels/vectors.ts';
 
 export const SUB_WINDOW_COUNT = 8;
 
@@ -8,6 +8,7 @@ const UNSEEN = 1e36;
 
 /** The search for each bin's minimum over a window, a sub-window at a time (Martin 2001, figure 7). */
 export class SlidingMinimum {
+  private readonly subWindowFrames: number;
   private readonly pastMinima: Float32Array[];
   /** The running sub-window's minimum, corrected for the whole window and for a sub-window. */
   private readonly minimum: Float32Array;
@@ -17,10 +18,8 @@ export class SlidingMinimum {
   private readonly windowMinimum: Float32Array;
   private frame = 0;
 
-  constructor(
-    binCount: number,
-    private readonly subWindowFrames: number,
-  ) {
+  constructor(binCount: number, subWindowFrames: number) {
+    this.subWindowFrames = subWindowFrames;
     this.pastMinima = allocateChannels(SUB_WINDOW_COUNT, binCount);
     [this.minimum, this.localMinimum, this.fellInside, this.windowMinimum] = allocateChannels(4, binCount);
   }

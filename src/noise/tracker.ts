@@ -1,7 +1,7 @@
-import { allocateChannels } from '../dsp/audio.js';
-import type { StftLayout } from '../dsp/stft.js';
-import { smoothingTaps } from '../dsp/windows.js';
-import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.js';
+import { allocateChannels } from '../dsp/audio.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { smoothingTaps } from '../dsp/windows.ts';
+import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 
 /** Follows the noise power in each bin of a stream of periodograms. */
 export interface NoiseTracker {

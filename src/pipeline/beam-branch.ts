@@ -1,10 +1,10 @@
-import type { Block } from '../dsp/audio.js';
-import { type Delayed, fork, type Stage, thin } from '../dsp/stage.js';
-import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout, thinnedLayout } from '../dsp/stft.js';
-import { RecordedNoise } from '../enhance/tuned/recorded-noise.js';
-import { frontEnd } from '../spatial/front-end.js';
-import type { Feed } from './feed.js';
-import { hasFrontEnd, type Setup } from './setup.js';
+import type { Block } from '../dsp/audio.ts';
+import { type Delayed, fork, type Stage, thin } from '../dsp/stage.ts';
+import { InverseStft, type Spectra, Stft, type StftLayout, stftLayout, thinnedLayout } from '../dsp/stft.ts';
+import { RecordedNoise } from '../enhance/tuned/recorded-noise.ts';
+import type { Feed } from './feed.ts';
+import { frontEnd } from './front-end.ts';
+import { hasFrontEnd, type Setup } from './setup.ts';
 
 /** What else is told of the beam, besides the post-filter. */
 export interface BeamListeners {

@@ -1,15 +1,15 @@
-import type { Block } from '../dsp/audio.js';
-import { type Delayed, fork, type Stage } from '../dsp/stage.js';
-import { InverseStft, type Spectra, type StftLayout, stftLayout } from '../dsp/stft.js';
-import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.js';
-import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.js';
-import { tunedEnhancer } from '../enhance/tuned/index.js';
-import type { PitchFrame } from '../pitch/track.js';
-import { beamBranch } from './beam-branch.js';
-import { Feed } from './feed.js';
-import { FilterStage } from './filter-stage.js';
-import { type DrivingOptions, type PitchBranch, pitchBranch } from './pitch-branch.js';
-import { hasFrontEnd, type Setup } from './setup.js';
+import type { Block } from '../dsp/audio.ts';
+import { type Delayed, fork, type Stage } from '../dsp/stage.ts';
+import { InverseStft, type Spectra, type StftLayout, stftLayout } from '../dsp/stft.ts';
+import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.ts';
+import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.ts';
+import { tunedEnhancer } from '../enhance/tuned/index.ts';
+import type { PitchFrame } from '../pitch/track.ts';
+import { beamBranch } from './beam-branch.ts';
+import { Feed } from './feed.ts';
+import { FilterStage } from './filter-stage.ts';
+import { type DrivingOptions, type PitchBranch, pitchBranch } from './pitch-branch.ts';
+import { hasFrontEnd, type Setup } from './setup.ts';
 
 /** What happens to the beam. */
 export interface FilterOptions extends DrivingOptions {

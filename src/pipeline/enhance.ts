@@ -1,9 +1,10 @@
-import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
-import { sink } from '../dsp/stage.js';
-import type { PitchFrame } from '../pitch/track.js';
-import { enhanceChain, type FilterOptions } from './enhance-chain.js';
-import type { InputStage } from './input.js';
-import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
+import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { sink } from '../dsp/stage.ts';
+import type { PitchFrame } from '../pitch/track.ts';
+import { checkedInput } from './checked-input.ts';
+import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
+import type { InputStage } from './input.ts';
+import { type FrontEndOptions, setUp } from './setup.ts';
 
 /** Settings of `enhance` and `Enhancer`. None is needed. */
 export interface EnhanceOptions extends FrontEndOptions, FilterOptions {}

@@ -1,5 +1,5 @@
-import type { Stage } from '../dsp/stage.js';
-import { PITCH_HOP_SECONDS } from '../pitch/track.js';
+import type { Stage } from '../dsp/stage.ts';
+import { PITCH_HOP_SECONDS } from '../pitch/track.ts';
 
 /** Room for a branch to run ahead of the post-filter by all of the look-ahead between them. */
 const CAPACITY = 4096;

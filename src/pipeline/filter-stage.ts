@@ -1,9 +1,9 @@
-import type { Stage } from '../dsp/stage.js';
-import { allocateSpectra, coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.js';
-import type { PostFilter } from '../enhance/post-filter.js';
-import { vectors } from '../kernels/vectors.js';
-import type { Feed } from './feed.js';
-import type { PitchSource } from './pitch-source.js';
+import type { Stage } from '../dsp/stage.ts';
+import { allocateSpectra, coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import type { PostFilter } from '../enhance/post-filter.ts';
+import { vectors } from '../kernels/vectors.ts';
+import type { Feed } from './feed.ts';
+import type { PitchSource } from './pitch-source.ts';
 
 export interface FilterStageOptions {
   layout: StftLayout;
@@ -17,14 +17,16 @@ export interface FilterStageOptions {
 
 /** Applies a post-filter's gains to the frames of a `covering` STFT, each as soon as its pitch is known. */
 export class FilterStage implements Stage<Spectra> {
+  private readonly options: FilterStageOptions;
+  private readonly next: Stage<Spectra>;
   private readonly waiting: Spectra[] = [];
   private readonly spares: Spectra[] = [];
   private emitted = 0;
 
-  constructor(
-    private readonly options: FilterStageOptions,
-    private readonly next: Stage<Spectra>,
-  ) {}
+  constructor(options: FilterStageOptions, next: Stage<Spectra>) {
+    this.options = options;
+    this.next = next;
+  }
 
   push(spectrum: Spectra): void {
     const { layout, pitch, rehearsedFrames } = this.options;

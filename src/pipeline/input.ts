@@ -1,7 +1,7 @@
-import { customArray, type MicrophoneArray } from '../../arrays/index.js';
-import { type Block, checkBlock, checkFormat, type StreamFormat } from '../dsp/audio.js';
-import type { Stage } from '../dsp/stage.js';
-import { vectors } from '../kernels/vectors.js';
+import { customArray, type MicrophoneArray } from '../../arrays/index.ts';
+import { type Block, checkBlock, checkFormat, type StreamFormat } from '../dsp/audio.ts';
+import type { Stage } from '../dsp/stage.ts';
+import { vectors } from '../kernels/vectors.ts';
 
 /** What every job needs to know about its input. */
 export interface InputOptions {
@@ -63,6 +63,9 @@ function checkedChannels(channels: readonly number[], channelCount: number): num
 
 /** The head of every pipeline: it checks blocks, picks the channels, and keeps out samples that are not sound. */
 export class InputStage implements Stage<Block> {
+  private readonly format: StreamFormat;
+  private readonly options: InputOptions & { live: boolean };
+  private readonly next: Stage<Block>;
   /** Live, how many samples were not finite and were taken as zero. Offline, one is an error. */
   droppedSamples = 0;
   /** Samples of each channel so far. */
@@ -71,11 +74,10 @@ export class InputStage implements Stage<Block> {
   private readonly picked: Float32Array[] = [];
   private isFlushed = false;
 
-  constructor(
-    private readonly format: StreamFormat,
-    private readonly options: InputOptions & { live: boolean },
-    private readonly next: Stage<Block>,
-  ) {
+  constructor(format: StreamFormat, options: InputOptions & { live: boolean }, next: Stage<Block>) {
+    this.format = format;
+    this.options = options;
+    this.next = next;
     this.indices = chooseChannels(format, options).indices;
   }
 

@@ -1,9 +1,9 @@
-import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
-import { type Stage, sink } from '../dsp/stage.js';
-import { ChannelCheck, type ChannelFault, describeFinding } from '../spatial/channel-check.js';
-import { describeMisfit, GeometryCheck, type GeometryFit } from '../spatial/geometry-check.js';
-import { type ChannelLevels, Survey } from '../spatial/health/survey.js';
-import { chooseChannels, type InputOptions, InputStage } from './input.js';
+import { ChannelCheck, type ChannelFault, describeFinding } from '../channels/channel-check.ts';
+import { type ChannelLevels, Survey } from '../channels/health/survey.ts';
+import { describeMisfit, GeometryCheck, type GeometryFit } from '../direction/geometry-check.ts';
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { type Stage, sink } from '../dsp/stage.ts';
+import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 
 /** Settings of `inspect` and `Inspector`. None is needed. */
 export type InspectOptions = Pick<InputOptions, 'array' | 'channels'>;

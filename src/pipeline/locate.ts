@@ -1,13 +1,13 @@
-import type { MicrophoneArray } from '../../arrays/index.js';
-import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
-import { sink } from '../dsp/stage.js';
-import { ChannelCheck, describeFinding } from '../spatial/channel-check.js';
-import type { DirectionMethodName } from '../spatial/direction/evidence.js';
-import { DirectionFinder, type DirectionFrame } from '../spatial/direction/finder.js';
-import { directionFrames, directionLayout } from '../spatial/direction/frames.js';
-import type { FoundDirection } from '../spatial/direction/scanner.js';
-import { GeometryCheck } from '../spatial/geometry-check.js';
-import { chooseChannels, type InputOptions, InputStage } from './input.js';
+import type { MicrophoneArray } from '../../arrays/index.ts';
+import { ChannelCheck, describeFinding } from '../channels/channel-check.ts';
+import type { DirectionMethodName } from '../direction/evidence.ts';
+import { DirectionFinder, type DirectionFrame } from '../direction/finder.ts';
+import { directionFrames, directionLayout } from '../direction/frames.ts';
+import { GeometryCheck } from '../direction/geometry-check.ts';
+import type { FoundDirection } from '../direction/scanner.ts';
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { sink } from '../dsp/stage.ts';
+import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 
 /** Settings of `locate` and `Locator`. */
 export interface LocateOptions extends InputOptions {

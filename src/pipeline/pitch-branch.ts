@@ -1,14 +1,14 @@
-import type { Block } from '../dsp/audio.js';
-import { checkChoice } from '../dsp/choices.js';
-import { adapt, fork, type Stage } from '../dsp/stage.js';
-import { coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.js';
-import { robustFrameSeconds } from '../pitch/robust/grid.js';
-import { RoughTracker } from '../pitch/robust/rough-tracker.js';
-import type { PitchContour, PitchFrame } from '../pitch/track.js';
-import { Feed } from './feed.js';
-import { type EstimatorOptions, PITCH_METHODS, type PitchChain, pitchChain, pitchRange } from './pitch-chain.js';
-import { drivingPitch, givenPitch, OWN_PITCH, type PitchSource } from './pitch-source.js';
-import { hasFrontEnd, type Setup } from './setup.js';
+import type { Block } from '../dsp/audio.ts';
+import { checkChoice } from '../dsp/choices.ts';
+import { adapt, fork, type Stage } from '../dsp/stage.ts';
+import { coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import { robustFrameSeconds } from '../pitch/robust/grid.ts';
+import { RoughTracker } from '../pitch/robust/rough-tracker.ts';
+import type { PitchContour, PitchFrame } from '../pitch/track.ts';
+import { Feed } from './feed.ts';
+import { type EstimatorOptions, PITCH_METHODS, type PitchChain, pitchChain, pitchRange } from './pitch-chain.ts';
+import { drivingPitch, givenPitch, OWN_PITCH, type PitchSource } from './pitch-source.ts';
+import { hasFrontEnd, type Setup } from './setup.ts';
 
 /** What drives the post-filter. */
 export interface DrivingOptions extends EstimatorOptions {

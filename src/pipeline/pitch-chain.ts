@@ -1,15 +1,15 @@
-import type { Block } from '../dsp/audio.js';
-import { checkChoice } from '../dsp/choices.js';
-import { greatestCommonDivisor, Resampler } from '../dsp/resampler.js';
-import { adapt, fork, type Stage } from '../dsp/stage.js';
-import { type Spectra, Stft, type StftLayout } from '../dsp/stft.js';
-import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.js';
-import { KEY_HOP_SECONDS, robustLayout } from '../pitch/robust/grid.js';
-import { RobustTracker, type RobustTrackerOptions } from '../pitch/robust/tracker.js';
-import type { PitchFrame, PitchRange } from '../pitch/track.js';
-import { frontEnd } from '../spatial/front-end.js';
-import { SteeredBeam } from '../spatial/steered-beam.js';
-import { hasFrontEnd, type Setup } from './setup.js';
+import { SteeredBeam } from '../beam/steered-beam.ts';
+import type { Block } from '../dsp/audio.ts';
+import { checkChoice } from '../dsp/choices.ts';
+import { greatestCommonDivisor, Resampler } from '../dsp/resampler.ts';
+import { adapt, fork, type Stage } from '../dsp/stage.ts';
+import { type Spectra, Stft, type StftLayout } from '../dsp/stft.ts';
+import { type CepstralOptions, CepstralTracker, cepstralSettings } from '../pitch/cepstral/index.ts';
+import { KEY_HOP_SECONDS, robustLayout } from '../pitch/robust/grid.ts';
+import { RobustTracker, type RobustTrackerOptions } from '../pitch/robust/tracker.ts';
+import type { PitchFrame, PitchRange } from '../pitch/track.ts';
+import { frontEnd } from './front-end.ts';
+import { hasFrontEnd, type Setup } from './setup.ts';
 
 export const PITCH_METHODS = ['robust', 'mm-cml', 'mm-cmap', 'bf-cml'] as const;
 

@@ -1,5 +1,5 @@
-import { checkContour, contourReader } from '../pitch/contour.js';
-import type { PitchContour, PitchFrame } from '../pitch/track.js';
+import { checkContour, contourReader } from '../pitch/contour.ts';
+import type { PitchContour, PitchFrame } from '../pitch/track.ts';
 
 /** Where the post-filter gets its pitch from. */
 export interface PitchSource {

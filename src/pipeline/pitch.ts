@@ -1,9 +1,10 @@
-import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.js';
-import { sink } from '../dsp/stage.js';
-import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.js';
-import type { InputStage } from './input.js';
-import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.js';
-import { checkedInput, type FrontEndOptions, setUp } from './setup.js';
+import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { sink } from '../dsp/stage.ts';
+import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.ts';
+import { checkedInput } from './checked-input.ts';
+import type { InputStage } from './input.ts';
+import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.ts';
+import { type FrontEndOptions, setUp } from './setup.ts';
 
 /** Settings of `trackPitch` and `PitchTracker`. None is needed. */
 export interface PitchOptions extends FrontEndOptions, EstimatorOptions, CepstralChoices, FrameOptions {}

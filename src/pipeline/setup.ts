@@ -1,11 +1,8 @@
-import type { Direction, MicrophoneArray } from '../../arrays/index.js';
-import type { Block, StreamFormat } from '../dsp/audio.js';
-import { checkChoice } from '../dsp/choices.js';
-import type { Stage } from '../dsp/stage.js';
-import { ChannelCheck, describeFinding } from '../spatial/channel-check.js';
-import { BEAMFORMERS, DEREVERBERATION_MODES, type FrontEndSettings } from '../spatial/front-end.js';
-import { GeometryCheck } from '../spatial/geometry-check.js';
-import { chooseChannels, type InputOptions, InputStage } from './input.js';
+import type { Direction, MicrophoneArray } from '../../arrays/index.ts';
+import type { StreamFormat } from '../dsp/audio.ts';
+import { checkChoice } from '../dsp/choices.ts';
+import { BEAMFORMERS, DEREVERBERATION_MODES, type FrontEndSettings } from './front-end.ts';
+import { chooseChannels, type InputOptions } from './input.ts';
 
 /** How the channels are made into one. */
 export interface FrontEndOptions extends InputOptions {
@@ -55,30 +52,4 @@ function directionOf(options: FrontEndOptions, array: MicrophoneArray | undefine
     throw new RangeError('The max-snr beam steers itself; leave the azimuth out, or choose mvdr.');
   }
   return { azimuthDeg, elevationDeg };
-}
-
-/** The stages that every job starts with: the input's own checks, then those of the channels and of the geometry. */
-export function checkedInput(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>): InputStage {
-  const { onWarning } = options;
-  const { sampleRate, channelCount, indices, array, direction, beamformer, live } = setup;
-  let checked = next;
-  if (channelCount > 1) {
-    const isBlind = !direction && (beamformer === 'mvdr' || beamformer === 'max-snr');
-    // The blind beam takes an inverted channel as it is, and the geometry would then be blamed for it.
-    const hasInverted = () => isBlind && check.findings.some(({ kind }) => kind === 'inverted');
-    const onMisfit = (message: string) => hasInverted() || onWarning?.(message);
-    if (array && onWarning) checked = new GeometryCheck({ sampleRate, array, onWarning: onMisfit }, checked);
-    const check: ChannelCheck = new ChannelCheck(
-      {
-        sampleRate,
-        channelCount,
-        keepCopies: !isBlind,
-        keepPolarity: isBlind,
-        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
-      },
-      checked,
-    );
-    checked = check;
-  }
-  return new InputStage(options, { ...options, live }, checked);
 }

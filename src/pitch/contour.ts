@@ -1,4 +1,4 @@
-import { PITCH_HOP_SECONDS, type PitchContour } from './track.js';
+import { PITCH_HOP_SECONDS, type PitchContour } from './track.ts';
 
 /** Refuses what `contourReader` cannot read. `name` is what the message calls the contour. */
 export function checkContour({ time, f0 }: PitchContour, name: string): void {

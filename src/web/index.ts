@@ -1,3 +1,3 @@
-export { type MicrophoneOptions, type Microphones, openMicrophones } from './microphones.js';
-export type { VoicePitch } from './protocol.js';
-export { createVoiceNode, type VoiceNode, type VoiceNodeOptions } from './voice-node.js';
+export { type MicrophoneOptions, type Microphones, openMicrophones } from './microphones.ts';
+export type { VoicePitch } from './protocol.ts';
+export { createVoiceNode, type VoiceNode, type VoiceNodeOptions } from './voice-node.ts';

@@ -1,8 +1,8 @@
-import { allocateChannels, type Block } from '../dsp/audio.js';
-import { Random } from '../dsp/random.js';
-import { Enhancer } from '../pipeline/enhance.js';
-import type { PitchFrame } from '../pitch/track.js';
-import type { ProcessorMessage, VoiceSettings } from './protocol.js';
+import { allocateChannels, type Block } from '../dsp/audio.ts';
+import { Random } from '../dsp/random.ts';
+import { Enhancer } from '../pipeline/enhance.ts';
+import type { PitchFrame } from '../pitch/track.ts';
+import type { ProcessorMessage, VoiceSettings } from './protocol.ts';
 
 /** What browsers give, and so the enhancer to have ready when the settings do not say. */
 const USUAL_CHANNEL_COUNT = 2;
@@ -12,6 +12,9 @@ const WARM_UP_SECONDS = 1;
  * The enhancer as Web Audio needs it: a block out for each block in, at a constant delay, whatever becomes of the input.
  */
 export class LiveVoice {
+  private readonly sampleRate: number;
+  private readonly settings: VoiceSettings;
+  private readonly post: (message: ProcessorMessage) => void;
   readonly latencySamples: number;
   private enhancer: Enhancer;
   private channelCount: number;
@@ -23,11 +26,10 @@ export class LiveVoice {
   private readIndex = 0;
   private writeIndex: number;
 
-  constructor(
-    private readonly sampleRate: number,
-    private readonly settings: VoiceSettings,
-    private readonly post: (message: ProcessorMessage) => void,
-  ) {
+  constructor(sampleRate: number, settings: VoiceSettings, post: (message: ProcessorMessage) => void) {
+    this.sampleRate = sampleRate;
+    this.settings = settings;
+    this.post = post;
     this.channelCount = expectedChannelCount(settings);
     this.enhancer = this.makeEnhancer(settings);
     this.warmUp();

@@ -1,5 +1,5 @@
-import type { EnhanceOptions } from '../pipeline/enhance.js';
-import type { PitchFrame } from '../pitch/track.js';
+import type { EnhanceOptions } from '../pipeline/enhance.ts';
+import type { PitchFrame } from '../pitch/track.ts';
 
 export const PROCESSOR_NAME = 'rahmonic-voice';
 

@@ -1,5 +1,5 @@
-import { PROCESSOR_NAME, type ProcessorMessage, type VoicePitch, type VoiceSettings } from './protocol.js';
-import { workletSource } from './worklet.generated.js';
+import { PROCESSOR_NAME, type ProcessorMessage, type VoicePitch, type VoiceSettings } from './protocol.ts';
+import { workletSource } from './worklet.generated.ts';
 
 /** The enhancer's options, and how the node is loaded. */
 export interface VoiceNodeOptions extends VoiceSettings {

@@ -1,6 +1,6 @@
-import type { Block } from '../dsp/audio.js';
-import { LiveVoice } from './live-voice.js';
-import { PROCESSOR_NAME, type ProcessorMessage } from './protocol.js';
+import type { Block } from '../dsp/audio.ts';
+import { LiveVoice } from './live-voice.ts';
+import { PROCESSOR_NAME, type ProcessorMessage } from './protocol.ts';
 
 // The audio thread's globals, which TypeScript's DOM library leaves out.
 declare const sampleRate: number;

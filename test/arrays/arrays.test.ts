@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import {
   aperture,
@@ -14,7 +14,7 @@ import {
   SPEED_OF_SOUND,
   steeringVector,
   unitVector,
-} from '../../arrays/index.js';
+} from '../../arrays/index.ts';
 
 const SQUARE_MM = [
   [-32, 0],

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { SetNulling, ThresholdNulling } from '../../src/cepstrum/nulling.js';
-import { restingFactors } from '../../src/cepstrum/recursion.js';
-import { CepstralSmoother } from '../../src/cepstrum/smoother.js';
-import { SubBandSmoother } from '../../src/cepstrum/sub-band-smoother.js';
-import { cepstralGrid } from '../../src/cepstrum/transform.js';
-import { PRESENCE_SMOOTHING, SPEECH_SMOOTHING } from '../../src/enhance/parameters.js';
-import { decibels, layoutOf, mean, measuredShape, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.js';
+import { SetNulling, ThresholdNulling } from '../../src/cepstrum/nulling.ts';
+import { restingFactors } from '../../src/cepstrum/recursion.ts';
+import { CepstralSmoother } from '../../src/cepstrum/smoother.ts';
+import { SubBandSmoother } from '../../src/cepstrum/sub-band-smoother.ts';
+import { cepstralGrid } from '../../src/cepstrum/transform.ts';
+import { PRESENCE_SMOOTHING, SPEECH_SMOOTHING } from '../../src/enhance/parameters.ts';
+import { decibels, layoutOf, mean, measuredShape, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.ts';
 
 const SMOOTHERS = Object.entries({
   TCS: (layout) => new CepstralSmoother(layout, SPEECH_SMOOTHING),

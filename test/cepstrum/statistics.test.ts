@@ -5,10 +5,10 @@ import {
   logCovariance,
   shapeFromVariance,
   squaredCorrelations,
-} from '../../src/cepstrum/statistics.js';
-import { toCepstrum, toSpectrum } from '../../src/cepstrum/transform.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { layoutOf, mean, whiteFrames } from '../support/periodograms.js';
+} from '../../src/cepstrum/statistics.ts';
+import { toCepstrum, toSpectrum } from '../../src/cepstrum/transform.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { layoutOf, mean, whiteFrames } from '../support/periodograms.ts';
 
 function cepstrumOf(power) {
   const cepstrum = new Float32Array(power.length);

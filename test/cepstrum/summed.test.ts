@@ -1,9 +1,9 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { SummedCepstrum } from '../../src/cepstrum/summed.js';
-import { Random } from '../../src/dsp/random.js';
-import { allocateSpectra, stftLayout } from '../../src/dsp/stft.js';
-import { vectors } from '../../src/kernels/vectors.js';
+import { SummedCepstrum } from '../../src/cepstrum/summed.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { allocateSpectra, stftLayout } from '../../src/dsp/stft.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
 
 const layout = stftLayout({ sampleRate: 8000, frameSeconds: 0.032, hopSeconds: 0.01, window: 'rectangular' });
 const { fftSize, binCount, width } = layout;

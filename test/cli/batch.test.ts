@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, writeSync } from 'node:fs';
 import Papa from 'papaparse';
 import { describe, expect, it, vi } from 'vitest';
-import { readAudio, writeAudio } from '../../src/node/index.js';
-import { commandLine } from '../support/cli.js';
-import { scratchFolder } from '../support/files.js';
-import { floatWav, typicalPitch, vowel, vowelWav } from './recordings.js';
+import { readAudio, writeAudio } from '../../src/node/index.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFolder } from '../support/files.ts';
+import { floatWav, typicalPitch, vowel, vowelWav } from './recordings.ts';
 
 const rahmonic = commandLine();
 const CORPUS = { 'ana/take.wav': 110, 'ben/take.WAV': 170, 'ben/take.aiff': 230 };

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../sim/index.js';
-import { Random } from '../../src/dsp/random.js';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { commandLine } from '../support/cli.js';
-import { scratchFolder } from '../support/files.js';
+import { syntheticVoice } from '../../sim/index.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFolder } from '../support/files.ts';
 
 const rahmonic = commandLine();
 const score = (...args) => JSON.parse(rahmonic(['score', ...args, '--json']).stdout);

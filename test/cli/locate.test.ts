@@ -1,8 +1,8 @@
 import { beforeEach, describe, expect, it } from 'vitest';
-import { simulate } from '../../sim/index.js';
-import { writeAudio } from '../../src/node/index.js';
-import { commandLine } from '../support/cli.js';
-import { scratchFolder } from '../support/files.js';
+import { simulate } from '../../sim/index.ts';
+import { writeAudio } from '../../src/node/index.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFolder } from '../support/files.ts';
 
 const rahmonic = commandLine();
 let path = '';

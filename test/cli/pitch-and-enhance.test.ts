@@ -1,15 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { encodePcm, interleave } from '../../src/formats/pcm.js';
-import { formatTrack } from '../../src/formats/track-text.js';
-import { siSdr } from '../../src/metrics/index.js';
-import { readAudio, writeAudio } from '../../src/node/index.js';
-import { commandLine } from '../support/cli.js';
-import { scratchFolder } from '../support/files.js';
-import { floatWav, RATE, respeaker, typicalPitch, vowel, vowelWav } from './recordings.js';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { encodePcm, interleave } from '../../src/formats/pcm.ts';
+import { formatTrack } from '../../src/formats/track-text.ts';
+import { siSdr } from '../../src/metrics/index.ts';
+import { readAudio, writeAudio } from '../../src/node/index.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFolder } from '../support/files.ts';
+import { floatWav, RATE, respeaker, typicalPitch, vowel, vowelWav } from './recordings.ts';
 
 const rahmonic = commandLine();
 const device = respeaker(120);
@@ -22,13 +21,6 @@ const jsonLines = (text) =>
 const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 const QUIET = { status: 0, stderr: '' };
 const isLinux = process.platform === 'linux';
-
-it('is built with bytecode that this Node takes', () => {
-  const folder = JSON.stringify(dirname(rahmonic.path));
-  const check = `const read = (name) => fs.readFileSync(path.join(${folder}, name));
-    new vm.Script(String(read('program.js')), { cachedData: read('program.bytecode') }).cachedDataRejected`;
-  expect(`${spawnSync(process.execPath, ['-p', check]).stdout}`).toBe('false\n');
-});
 
 describe('pitch', () => {
   it('prints a row every 10 ms, the same from a file as from a pipe', () => {

@@ -1,7 +1,7 @@
-import { simulate } from '../../sim/index.js';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { encodePcm, interleave } from '../../src/formats/pcm.js';
-import { wavHeader } from '../../src/formats/wav-header.js';
+import { simulate } from '../../sim/index.ts';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { encodePcm, interleave } from '../../src/formats/pcm.ts';
+import { wavHeader } from '../../src/formats/wav-header.ts';
 
 export const RATE = 16000;
 

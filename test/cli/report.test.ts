@@ -1,10 +1,10 @@
 import { decode } from 'fast-png';
 import { parseHTML } from 'linkedom';
 import { describe, expect, it } from 'vitest';
-import { presetArray, ringArray } from '../../arrays/index.js';
-import { plotLayout, plotOverFrequency, RecordingReport, renderReport } from '../../cli/report/index.js';
-import { Random } from '../../src/dsp/random.js';
-import { Enhancer } from '../../src/pipeline/enhance.js';
+import { presetArray, ringArray } from '../../arrays/index.ts';
+import { plotLayout, plotOverFrequency, RecordingReport, renderReport } from '../../cli/report/index.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { Enhancer } from '../../src/pipeline/enhance.ts';
 
 const RATE = 8000;
 const tone = (hz, seconds) =>

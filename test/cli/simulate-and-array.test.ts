@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { presetArray } from '../../arrays/index.js';
-import { readArray, readAudio, readTrack, writeAudio } from '../../src/node/index.js';
-import { decibels, tone, totalPower } from '../sim/support.js';
-import { commandLine } from '../support/cli.js';
-import { scratchFolder } from '../support/files.js';
+import { presetArray } from '../../arrays/index.ts';
+import { readArray, readAudio, readTrack, writeAudio } from '../../src/node/index.ts';
+import { decibels, tone, totalPower } from '../sim/support.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFolder } from '../support/files.ts';
 
 const rahmonic = commandLine();
 

@@ -1,9 +1,9 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { CoarseNetwork } from '../../src/dsp/coarse-network.js';
-import { Network } from '../../src/dsp/network.js';
-import { Random } from '../../src/dsp/random.js';
-import { vectors } from '../../src/kernels/vectors.js';
+import { CoarseNetwork } from '../../src/dsp/coarse-network.ts';
+import { Network } from '../../src/dsp/network.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
 
 const [QUICK_LENGTH, SLOW_LENGTH, COLUMNS] = [101, 50, 24];
 

@@ -1,5 +1,5 @@
 import cephes from 'cephes';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import {
   digamma,
@@ -8,7 +8,7 @@ import {
   inverseTrigamma,
   logGamma,
   trigamma,
-} from '../../src/dsp/special.js';
+} from '../../src/dsp/special.ts';
 
 const between = (low, high) => fc.integer({ min: 0, max: 1e6 }).map((step) => low * (high / low) ** (step / 1e6));
 const check = (...property) => fc.assert(fc.property(...property), { seed: 1, numRuns: 300 });

@@ -1,11 +1,11 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Framer } from '../../src/dsp/framer.js';
-import { Random } from '../../src/dsp/random.js';
-import { Resampler, resample } from '../../src/dsp/resampler.js';
-import { sink } from '../../src/dsp/stage.js';
-import { InverseStft, Stft, stftLayout } from '../../src/dsp/stft.js';
-import { describeContract, feed } from '../support/contract.js';
+import { Framer } from '../../src/dsp/framer.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { Resampler, resample } from '../../src/dsp/resampler.ts';
+import { sink } from '../../src/dsp/stage.ts';
+import { InverseStft, Stft, stftLayout } from '../../src/dsp/stft.ts';
+import { describeContract, feed } from '../support/contract.ts';
 
 const noise = [new Random(1).noise(12000)];
 const layout = stftLayout({ sampleRate: 16000, frameSeconds: 0.032, hopSeconds: 0.008, window: 'hann' });

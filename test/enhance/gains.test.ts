@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { exponentialIntegral } from '../../src/dsp/special.js';
-import { LogSpectralAmplitudeGain, WienerGain } from '../../src/enhance/gain-rules.js';
-import { GainSmoother, gainSmoothingBias } from '../../src/enhance/gain-smoother.js';
-import { DecisionDirectedSnr } from '../../src/enhance/prior-snr.js';
-import { layoutOf, mean, measuredShape } from '../support/periodograms.js';
+import { Random } from '../../src/dsp/random.ts';
+import { exponentialIntegral } from '../../src/dsp/special.ts';
+import { LogSpectralAmplitudeGain, WienerGain } from '../../src/enhance/gain-rules.ts';
+import { GainSmoother, gainSmoothingBias } from '../../src/enhance/gain-smoother.ts';
+import { DecisionDirectedSnr } from '../../src/enhance/prior-snr.ts';
+import { layoutOf, mean, measuredShape } from '../support/periodograms.ts';
 
 const layout = layoutOf();
 const random = new Random(1);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { ENHANCER_PRESETS } from '../../src/enhance/presets.js';
+import { ENHANCER_PRESETS } from '../../src/enhance/presets.ts';
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 

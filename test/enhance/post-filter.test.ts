@@ -1,16 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../sim/voice/voice.js';
-import { Random } from '../../src/dsp/random.js';
-import { Stft } from '../../src/dsp/stft.js';
-import { CepstralPresence } from '../../src/enhance/cepstral-presence.js';
-import { PostFilter } from '../../src/enhance/post-filter.js';
-import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.js';
-import { ReplacedNoise } from '../../src/enhance/replacement.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { applyGains, musicalNoise, periodograms, segmentalSnr } from '../../src/metrics/index.js';
-import { MinimumStatistics } from '../../src/noise/minimum-statistics.js';
-import { describeContract } from '../support/contract.js';
-import { decibels, layoutOf, mean, measuredShape, whiteFrames } from '../support/periodograms.js';
+import { syntheticVoice } from '../../sim/voice/voice.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { Stft } from '../../src/dsp/stft.ts';
+import { CepstralPresence } from '../../src/enhance/cepstral-presence.ts';
+import { PostFilter } from '../../src/enhance/post-filter.ts';
+import { ENHANCER_PRESETS, enhancerPreset } from '../../src/enhance/presets.ts';
+import { ReplacedNoise } from '../../src/enhance/replacement.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { applyGains, musicalNoise, periodograms, segmentalSnr } from '../../src/metrics/index.ts';
+import { MinimumStatistics } from '../../src/noise/minimum-statistics.ts';
+import { describeContract } from '../support/contract.ts';
+import { decibels, layoutOf, mean, measuredShape, whiteFrames } from '../support/periodograms.ts';
 
 /** Half a second of white noise, then a voice in it at 0 dB. */
 function scene(sampleRate, seconds = 3) {

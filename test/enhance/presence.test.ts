@@ -1,12 +1,12 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { CohenPresence, MalahPresence } from '../../src/enhance/adaptive-presence.js';
-import { CepstralPresence } from '../../src/enhance/cepstral-presence.js';
-import { detectionThreshold, falseAlarmRate, missRate, optimalFixedSnr } from '../../src/enhance/detection.js';
-import { LocalGlobalPresence } from '../../src/enhance/local-global-presence.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { fixedPriorPresence } from '../../src/noise/likelihood.js';
-import { decibels, layoutOf, mean, measuredShape, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.js';
+import { CohenPresence, MalahPresence } from '../../src/enhance/adaptive-presence.ts';
+import { CepstralPresence } from '../../src/enhance/cepstral-presence.ts';
+import { detectionThreshold, falseAlarmRate, missRate, optimalFixedSnr } from '../../src/enhance/detection.ts';
+import { LocalGlobalPresence } from '../../src/enhance/local-global-presence.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { fixedPriorPresence } from '../../src/noise/likelihood.ts';
+import { decibels, layoutOf, mean, measuredShape, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.ts';
 
 const flat = (value) => new Float32Array(257).fill(value);
 

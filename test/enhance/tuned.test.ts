@@ -1,11 +1,11 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { simulate, syntheticVoice } from '../../sim/index.js';
-import { stftLayout } from '../../src/dsp/stft.js';
-import { Bands } from '../../src/enhance/tuned/bands.js';
-import { enhance, estoi, resample } from '../../src/index.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { add, audioOf, between, levelDb, noise, RATE, rms, snrDb } from '../support/signals.js';
+import { simulate, syntheticVoice } from '../../sim/index.ts';
+import { stftLayout } from '../../src/dsp/stft.ts';
+import { Bands } from '../../src/enhance/tuned/bands.ts';
+import { enhance, estoi, resample } from '../../src/index.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { add, audioOf, between, levelDb, noise, RATE, rms, snrDb } from '../support/signals.ts';
 
 it('pools a flat spectrum into equal bands and spreads them flat again, at any rate', () => {
   const check = (sampleRate, frameSeconds) => {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { presetArray, ringArray } from '../../arrays/index.js';
-import { ARRAY_FORMATS, formatArray } from '../../src/formats/array-writer.js';
-import { readArray } from '../../src/node/index.js';
-import { scratchFolder } from '../support/files.js';
+import { presetArray, ringArray } from '../../arrays/index.ts';
+import { ARRAY_FORMATS, formatArray } from '../../src/formats/array-writer.ts';
+import { readArray } from '../../src/node/index.ts';
+import { scratchFolder } from '../support/files.ts';
 
 const read = (text, name = 'array.txt') => readArray(scratchFolder()(name, text));
 const inMicrons = ({ microphones }) => microphones.map((position) => position.map((x) => Math.round(x * 1e6) + 0));

@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { TextBuffer } from '../../src/formats/text-buffer.js';
-import { parseTrack } from '../../src/formats/track-reader.js';
-import { formatTrack } from '../../src/formats/track-text.js';
-import { readTrack, writeTrack } from '../../src/node/index.js';
-import { allocateFrame, TrackBuilder } from '../../src/pitch/track.js';
-import { scratchFolder } from '../support/files.js';
-import { lacks } from '../support/programs.js';
+import { TextBuffer } from '../../src/formats/text-buffer.ts';
+import { parseTrack } from '../../src/formats/track-reader.ts';
+import { formatTrack } from '../../src/formats/track-text.ts';
+import { readTrack, writeTrack } from '../../src/node/index.ts';
+import { allocateFrame, TrackBuilder } from '../../src/pitch/track.ts';
+import { scratchFolder } from '../support/files.ts';
+import { lacks } from '../support/programs.ts';
 
 /** A negative pitch is an unvoiced frame's guess, and 0 is digital silence. */
 function trackOf(pitches) {

@@ -1,6 +1,6 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Kept, vectors } from '../../src/kernels/vectors.js';
+import { Kept, vectors } from '../../src/kernels/vectors.ts';
 
 const ends = (v, x) => [v.length(x), v.at(x, 0), v.at(x, v.length(x) - 1)];
 

@@ -1,8 +1,8 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import Fft from 'fft.js';
 import { expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { vectors } from '../../src/kernels/vectors.js';
+import { Random } from '../../src/dsp/random.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
 
 const random = new Random(7);
 const read = (v, x) => Array.from({ length: v.length(x) }, (_, index) => v.at(x, index));

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { estoi, musicalNoise, noiseReduction, segmentalSnr, siSdr, speechSnr } from '../../src/metrics/index.js';
+import { Random } from '../../src/dsp/random.ts';
+import { estoi, musicalNoise, noiseReduction, segmentalSnr, siSdr, speechSnr } from '../../src/metrics/index.ts';
 
 const RATE = 16_000;
 const LENGTH = 4 * RATE;

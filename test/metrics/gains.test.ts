@@ -1,8 +1,8 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { applyGains, periodograms, presenceErrors } from '../../src/metrics/index.js';
-import { layoutOf } from '../support/periodograms.js';
+import { Random } from '../../src/dsp/random.ts';
+import { applyGains, periodograms, presenceErrors } from '../../src/metrics/index.ts';
+import { layoutOf } from '../support/periodograms.ts';
 
 const layout = layoutOf();
 const mapOf = (samples, valueAt, on = layout) =>

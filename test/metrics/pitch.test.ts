@@ -1,6 +1,6 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { pitchErrors, poolPitchErrors } from '../../src/metrics/index.js';
+import { pitchErrors, poolPitchErrors } from '../../src/metrics/index.ts';
 
 const contour = (f0, hop = 0.01, start = 0) => ({ time: f0.map((_, frame) => start + frame * hop), f0 });
 

@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { wavHeader } from '../../src/formats/wav-header.js';
-import { openAudio, readAudio, writeAudio } from '../../src/node/index.js';
-import { scratchFolder } from '../support/files.js';
-import { lacks } from '../support/programs.js';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { wavHeader } from '../../src/formats/wav-header.ts';
+import { openAudio, readAudio, writeAudio } from '../../src/node/index.ts';
+import { scratchFolder } from '../support/files.ts';
+import { lacks } from '../support/programs.ts';
 
 /** Every channel differs, and every sample is exact in 16 bits. */
 function recording(channelCount = 3, length = 9001, sampleRate = 16000) {

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { sink } from '../../src/dsp/stage.js';
-import { Stft, stftLayout } from '../../src/dsp/stft.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { NoiseFloor } from '../../src/noise/floor.js';
+import { Random } from '../../src/dsp/random.ts';
+import { sink } from '../../src/dsp/stage.ts';
+import { Stft, stftLayout } from '../../src/dsp/stft.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { NoiseFloor } from '../../src/noise/floor.ts';
 
 describe.each([
   { sampleRate: 8000, frameSeconds: 0.056, hopSeconds: 0.01 },

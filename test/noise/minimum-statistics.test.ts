@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../sim/voice/voice.js';
-import { Random } from '../../src/dsp/random.js';
-import { periodograms } from '../../src/metrics/gains.js';
-import { MinimumStatistics } from '../../src/noise/minimum-statistics.js';
-import { decibels, layoutOf, mean } from '../support/periodograms.js';
+import { syntheticVoice } from '../../sim/voice/voice.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { periodograms } from '../../src/metrics/gains.ts';
+import { MinimumStatistics } from '../../src/noise/minimum-statistics.ts';
+import { decibels, layoutOf, mean } from '../support/periodograms.ts';
 
 /** Martin's steps for a 16 ms hop, bin by bin in double precision, with none of the product's rearranging. */
 function* reference(first, frames) {

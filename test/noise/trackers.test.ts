@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/dsp/random.js';
-import { periodograms } from '../../src/metrics/gains.js';
-import { MinimumStatistics } from '../../src/noise/minimum-statistics.js';
-import { PresenceBasedTracker } from '../../src/noise/presence-based.js';
-import { decibels, layoutOf, mean, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.js';
+import { Random } from '../../src/dsp/random.ts';
+import { periodograms } from '../../src/metrics/gains.ts';
+import { MinimumStatistics } from '../../src/noise/minimum-statistics.ts';
+import { PresenceBasedTracker } from '../../src/noise/presence-based.ts';
+import { decibels, layoutOf, mean, OTHER_LAYOUTS, whiteFrames } from '../support/periodograms.ts';
 
 /** Each frame's mean estimate in decibels. */
 const levels = (tracker, frames) => frames.map((frame) => decibels(mean(tracker.track(frame))));

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { build, type PreviewServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { findChromium, launchChromium } from '../../bench/support/chromium.js';
-import { encodeWav } from '../../src/formats/encode-wav.js';
-import { heldVowel } from '../web/held-vowel.js';
-import { CHECKOUT } from './install.js';
+import { findChromium, launchChromium } from '../../bench/support/chromium.ts';
+import { encodeWav } from '../../src/formats/encode-wav.ts';
+import { heldVowel } from '../web/held-vowel.ts';
+import { CHECKOUT } from './install.ts';
 
 /** The example page and a strict page, built by Vite for production against the package installed in `project`. */
 export function describeBrowser(project) {

@@ -2,8 +2,8 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { describeBrowser } from './browser.js';
-import { CHECKOUT, installPackage, run } from './install.js';
+import { describeBrowser } from './browser.ts';
+import { CHECKOUT, installPackage, run } from './install.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rahmonic-'));
 const project = join(scratch, 'project');

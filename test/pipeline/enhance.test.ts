@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { simulate, syntheticVoice } from '../../sim/index.js';
-import { ENHANCER_PRESETS, Enhancer, enhance, estoi, pitchErrors, resample } from '../../src/index.js';
-import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.js';
-import { TrackBuilder } from '../../src/pitch/track.js';
-import { BEAMFORMERS } from '../../src/spatial/front-end.js';
-import { describeContract, feed } from '../support/contract.js';
+import { simulate, syntheticVoice } from '../../sim/index.ts';
+import { ENHANCER_PRESETS, Enhancer, enhance, estoi, pitchErrors, resample } from '../../src/index.ts';
+import { BEAMFORMERS } from '../../src/pipeline/front-end.ts';
+import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
+import { TrackBuilder } from '../../src/pitch/track.ts';
+import { describeContract, feed } from '../support/contract.ts';
 import {
   add,
   audioOf,
@@ -17,7 +17,7 @@ import {
   scaled,
   snrDb,
   vowel,
-} from '../support/signals.js';
+} from '../support/signals.ts';
 
 const hiss = (snrDb) => ({ field: 'sensor', snrDb });
 const voice = syntheticVoice({ sampleRate: RATE, seconds: 3 });

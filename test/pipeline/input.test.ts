@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { simulate } from '../../sim/index.js';
-import { Enhancer, enhance, linearArray, PitchTracker, pitchErrors, trackPitch } from '../../src/index.js';
-import { audioOf, between, RATE, snrDb } from '../support/signals.js';
+import { simulate } from '../../sim/index.ts';
+import { Enhancer, enhance, linearArray, PitchTracker, pitchErrors, trackPitch } from '../../src/index.ts';
+import { audioOf, between, RATE, snrDb } from '../support/signals.ts';
 
 const { mixture, array } = simulate({ array: 'line:3x0.05', seconds: 3, noises: [{ field: 'sensor', snrDb: 15 }] });
 const short = audioOf(mixture.channels.map((samples) => between(samples, 0, 0.5)));

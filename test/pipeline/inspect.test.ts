@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { presetArray } from '../../arrays/index.js';
-import { simulate } from '../../sim/index.js';
-import { Random } from '../../src/dsp/random.js';
-import { inspect } from '../../src/pipeline/inspect.js';
+import { presetArray } from '../../arrays/index.ts';
+import { simulate } from '../../sim/index.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { inspect } from '../../src/pipeline/inspect.ts';
 
 const sampleRate = 16_000;
 const scene = (array) =>

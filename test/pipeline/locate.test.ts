@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { linearArray, presetArray } from '../../arrays/index.js';
-import { simulate } from '../../sim/index.js';
-import { Random } from '../../src/dsp/random.js';
-import { Locator, locate } from '../../src/pipeline/locate.js';
+import { linearArray, presetArray } from '../../arrays/index.ts';
+import { simulate } from '../../sim/index.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { Locator, locate } from '../../src/pipeline/locate.ts';
 
 const scene = (array, azimuthDeg, more = {}) =>
   simulate({ array, seconds: 3, talkers: [{ azimuthDeg }], noises: [{ field: 'sensor', snrDb: 20 }], ...more });

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { simulate, syntheticVoice } from '../../sim/index.js';
-import { PitchTracker, pitchErrors, presetArray, trackPitch } from '../../src/index.js';
-import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.js';
-import { describeContract } from '../support/contract.js';
-import { add, audioOf, between, heldPitch, noise, RATE, rms, scaled, vowel } from '../support/signals.js';
+import { simulate, syntheticVoice } from '../../sim/index.ts';
+import { PitchTracker, pitchErrors, presetArray, trackPitch } from '../../src/index.ts';
+import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
+import { describeContract } from '../support/contract.ts';
+import { add, audioOf, between, heldPitch, noise, RATE, rms, scaled, vowel } from '../support/signals.ts';
 
 const array = 'ring:4x0.032';
 const hiss = (snrDb) => ({ field: 'sensor', snrDb });

@@ -1,7 +1,7 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { addFiltered } from '../../sim/filters.js';
-import { Random } from '../../src/dsp/random.js';
+import { addFiltered } from '../../sim/filters.ts';
+import { Random } from '../../src/dsp/random.ts';
 
 it('filters as a plain convolution does, at any length and delay', () => {
   const size = (max) => fc.integer({ min: 1, max });

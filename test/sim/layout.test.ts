@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { namedArray, PRESET_NAMES, SPEED_OF_SOUND } from '../../arrays/index.js';
-import { beamPattern, compareLayouts, measureLayout, simulate } from '../../sim/index.js';
-import { directionErrorDeg } from '../../sim/layout/ambiguity.js';
-import { estimate, isClearlyAbove } from '../../sim/layout/interval.js';
-import { locate } from '../../src/pipeline/locate.js';
+import { namedArray, PRESET_NAMES, SPEED_OF_SOUND } from '../../arrays/index.ts';
+import { beamPattern, compareLayouts, measureLayout, simulate } from '../../sim/index.ts';
+import { directionErrorDeg } from '../../sim/layout/ambiguity.ts';
+import { estimate, isClearlyAbove } from '../../sim/layout/interval.ts';
+import { locate } from '../../src/pipeline/locate.ts';
 
 const LINE = namedArray('line:10x0.05');
 const HALF_WAVE_HZ = SPEED_OF_SOUND / 0.1;

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { diffuseCoherence, namedArray } from '../../arrays/index.js';
-import { simulate } from '../../sim/index.js';
-import { Random } from '../../src/dsp/random.js';
-import { segmentalSnr } from '../../src/metrics/index.js';
-import { crossSpectrum, decibels, power, responseAt, tone, totalPower } from './support.js';
+import { diffuseCoherence, namedArray } from '../../arrays/index.ts';
+import { simulate } from '../../sim/index.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { segmentalSnr } from '../../src/metrics/index.ts';
+import { crossSpectrum, decibels, power, responseAt, tone, totalPower } from './support.ts';
 
 const noiseOf = (noise, array = 'line:3x0.06', seconds = 8) =>
   simulate({ array, seconds, noises: [noise] }).noise.channels;

@@ -1,9 +1,9 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { SPEED_OF_SOUND } from '../../arrays/index.js';
-import { impulseResponses, measureRt60, simulate } from '../../sim/index.js';
-import { rt60Range } from '../../sim/room/decay.js';
-import { decibels, power, responseAt, tone } from './support.js';
+import { SPEED_OF_SOUND } from '../../arrays/index.ts';
+import { impulseResponses, measureRt60, simulate } from '../../sim/index.ts';
+import { rt60Range } from '../../sim/room/decay.ts';
+import { decibels, power, responseAt, tone } from './support.ts';
 
 const ONE = { microphones: [[0, 0, 0]] };
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { simulate } from '../../sim/index.js';
-import { decibels, power, responseAt, tone } from './support.js';
+import { simulate } from '../../sim/index.ts';
+import { decibels, power, responseAt, tone } from './support.ts';
 
 const array = 'line:4x0.05';
 const audio = (channelCount, value = 1) => ({

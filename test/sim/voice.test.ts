@@ -1,7 +1,7 @@
 import { PitchDetector } from 'pitchy';
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../sim/index.js';
-import { crossSpectrum, decibels, power } from './support.js';
+import { syntheticVoice } from '../../sim/index.ts';
+import { crossSpectrum, decibels, power } from './support.ts';
 
 const voicedPitches = ({ pitch }) => pitch.f0.filter((hz) => hz > 0).sort();
 const median = (values) => Float64Array.from(values).sort()[values.length >> 1];

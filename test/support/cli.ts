@@ -11,7 +11,7 @@ export function commandLine() {
   mkdirSync(cache, { recursive: true });
   const outDir = mkdtempSync(join(cache, 'cli-'));
   const path = join(outDir, 'cli.js');
-  beforeAll(() => build({ outDir: join(outDir, 'lib'), dts: false, silent: true }));
+  beforeAll(() => build({ outDir, silent: true }));
   afterAll(() => rmSync(outDir, { recursive: true, force: true }));
 
   const run = (args, options = {}) => {

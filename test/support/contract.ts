@@ -1,6 +1,6 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sink } from '../../src/dsp/stage.js';
+import { sink } from '../../src/dsp/stage.ts';
 
 /** Every number in a stage's output, in order. */
 function numbersOf(value) {

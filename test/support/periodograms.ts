@@ -1,6 +1,6 @@
-import { Random } from '../../src/dsp/random.js';
-import { stftLayout } from '../../src/dsp/stft.js';
-import { periodograms } from '../../src/metrics/gains.js';
+import { Random } from '../../src/dsp/random.ts';
+import { stftLayout } from '../../src/dsp/stft.ts';
+import { periodograms } from '../../src/metrics/gains.ts';
 
 /** The thesis' STFT, with any changes. */
 export const layoutOf = (changes = {}) =>

@@ -1,6 +1,6 @@
-import { Random } from '../../src/dsp/random.js';
-import { sink } from '../../src/dsp/stage.js';
-import { InverseStft, Stft } from '../../src/dsp/stft.js';
+import { Random } from '../../src/dsp/random.ts';
+import { sink } from '../../src/dsp/stage.ts';
+import { InverseStft, Stft } from '../../src/dsp/stft.ts';
 
 export const RATE = 16_000;
 

@@ -1,18 +1,18 @@
 import { expect, it } from 'vitest';
-import { applyToOne, Network } from '../../src/dsp/network.js';
-import { Random } from '../../src/dsp/random.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import { LearnedSnr } from '../../src/enhance/tuned/learned-snr.js';
-import { enhance } from '../../src/index.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { fitGainNetwork } from '../../training/gain/fit-gain.js';
-import { makeMixtures } from '../../training/gain/mixtures.js';
-import { Learner } from '../../training/learner.js';
-import { describe as describeTake, USUAL_GRID, VIEW_STARTS, viewsOf } from '../../training/pitch/describe.js';
-import { fitFrameNetwork } from '../../training/pitch/fit-frame.js';
-import { fitPitchNetwork } from '../../training/pitch/fit-pitch.js';
-import { makeTakes } from '../../training/pitch/takes.js';
-import { audioOf, snrDb } from '../support/signals.js';
+import { applyToOne, Network } from '../../src/dsp/network.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { LearnedSnr } from '../../src/enhance/tuned/learned-snr.ts';
+import { enhance } from '../../src/index.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { fitGainNetwork } from '../../training/gain/fit-gain.ts';
+import { makeMixtures } from '../../training/gain/mixtures.ts';
+import { Learner } from '../../training/learner.ts';
+import { describe as describeTake, USUAL_GRID, VIEW_STARTS, viewsOf } from '../../training/pitch/describe.ts';
+import { fitFrameNetwork } from '../../training/pitch/fit-frame.ts';
+import { fitPitchNetwork } from '../../training/pitch/fit-pitch.ts';
+import { makeTakes } from '../../training/pitch/takes.ts';
+import { audioOf, snrDb } from '../support/signals.ts';
 
 it('learns a product of two inputs, and gives the same for one column as for many', () => {
   const random = new Random(1);

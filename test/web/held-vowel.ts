@@ -1,4 +1,4 @@
-import { Random } from '../../src/dsp/random.js';
+import { Random } from '../../src/dsp/random.ts';
 
 /** The same steady vowel at each microphone, over each one's own noise. */
 export function heldVowel({ hz, channelCount, seconds, sampleRate = 48_000 }) {

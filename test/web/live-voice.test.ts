@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { linearArray, presetArray } from '../../arrays/index.js';
-import { enhance } from '../../src/pipeline/enhance.js';
-import { LiveVoice } from '../../src/web/live-voice.js';
-import { heldVowel } from './held-vowel.js';
+import { linearArray, presetArray } from '../../arrays/index.ts';
+import { enhance } from '../../src/pipeline/enhance.ts';
+import { LiveVoice } from '../../src/web/live-voice.ts';
+import { heldVowel } from './held-vowel.ts';
 
 const RATE = 16_000;
 const START = 5;

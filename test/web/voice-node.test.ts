@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { siSdr } from '../../src/metrics/index.js';
-import { enhance } from '../../src/pipeline/enhance.js';
-import { createVoiceNode, openMicrophones } from '../../src/web/index.js';
-import { heldVowel } from './held-vowel.js';
+import { siSdr } from '../../src/metrics/index.ts';
+import { enhance } from '../../src/pipeline/enhance.ts';
+import { createVoiceNode, openMicrophones } from '../../src/web/index.ts';
+import { heldVowel } from './held-vowel.ts';
 
 // It is optional, and cannot load where the system has no sound library.
 const webAudio = await import('node-web-audio-api').catch(() => undefined);

@@ -1,14 +1,14 @@
-import type { Weights } from '../../src/dsp/network.js';
-import { Random } from '../../src/dsp/random.js';
-import { BandCues } from '../../src/enhance/tuned/band-cues.js';
-import { Bands } from '../../src/enhance/tuned/bands.js';
-import type { TunedUse } from '../../src/enhance/tuned/index.js';
-import { COEFFICIENT_COUNT, logSnrFrom, MAX_LOG_SNR } from '../../src/enhance/tuned/learned-snr.js';
-import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
-import { Learner } from '../learner.js';
-import { pick } from '../sounds/draws.js';
-import { COMPRESSION, type Example, examplesOf, layoutFor } from './examples.js';
-import type { Mixture } from './mixtures.js';
+import type { Weights } from '../../src/dsp/network.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { BandCues } from '../../src/enhance/tuned/band-cues.ts';
+import { Bands } from '../../src/enhance/tuned/bands.ts';
+import type { TunedUse } from '../../src/enhance/tuned/index.ts';
+import { COEFFICIENT_COUNT, logSnrFrom, MAX_LOG_SNR } from '../../src/enhance/tuned/learned-snr.ts';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.ts';
+import { Learner } from '../learner.ts';
+import { pick } from '../sounds/draws.ts';
+import { COMPRESSION, type Example, examplesOf, layoutFor } from './examples.ts';
+import type { Mixture } from './mixtures.ts';
 
 const BATCH = 32;
 const PEAK_RATE = 0.008;

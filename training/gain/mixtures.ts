@@ -1,10 +1,10 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { addAt, colour, reverberate } from '../sounds/acoustics.js';
-import { chance, logUniform, RATE, SAMPLE_COUNT } from '../sounds/draws.js';
-import { holding, singing, talking } from '../sounds/gestures.js';
-import { anyNoise, drawWithCrowd, steadyNoise } from '../sounds/noises.js';
-import { speak } from '../sounds/voice.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { addAt, colour, reverberate } from '../sounds/acoustics.ts';
+import { chance, logUniform, RATE, SAMPLE_COUNT } from '../sounds/draws.ts';
+import { holding, singing, talking } from '../sounds/gestures.ts';
+import { anyNoise, drawWithCrowd, steadyNoise } from '../sounds/noises.ts';
+import { speak } from '../sounds/voice.ts';
 
 /** A synthetic voice of unit level, alone and with what the post-filter is to take off. */
 export interface Mixture {

@@ -1,10 +1,10 @@
 // Fits the networks of the post-filter's a priori SNR on synthetic mixtures, and writes their weights into the source. It takes two
 // minutes, and every run gives the same weights. They depend on the tracker, so fit that first.
 //
-//     npx tsx training/gain/train.ts
-import { saveWeights } from '../weights.js';
-import { fitGainNetwork, type Recipe } from './fit-gain.js';
-import { makeMixtures } from './mixtures.js';
+//     node training/gain/train.ts
+import { saveWeights } from '../weights.ts';
+import { fitGainNetwork, type Recipe } from './fit-gain.ts';
+import { makeMixtures } from './mixtures.ts';
 
 const MIXTURE_COUNT = 1000;
 const BATCHES = 48_000;

@@ -1,9 +1,9 @@
-import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
-import { backgroundLead, Features } from '../../src/pitch/robust/features.js';
-import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.js';
-import { Views } from '../../src/pitch/robust/views.js';
-import { spectraOf } from '../frames.js';
-import { type Take, USUAL_RANGE } from './takes.js';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.ts';
+import { backgroundLead, Features } from '../../src/pitch/robust/features.ts';
+import { PitchGrid, robustLayout } from '../../src/pitch/robust/grid.ts';
+import { Views } from '../../src/pitch/robust/views.ts';
+import { spectraOf } from '../frames.ts';
+import { type Take, USUAL_RANGE } from './takes.ts';
 
 /** Every range that is trained on spans as many steps as the usual one, so all share its shapes. */
 export const USUAL_GRID = new PitchGrid(USUAL_RANGE);

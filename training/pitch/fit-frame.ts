@@ -1,12 +1,12 @@
-import { Network, type Weights } from '../../src/dsp/network.js';
-import { Random } from '../../src/dsp/random.js';
-import type { Vector, Vectors } from '../../src/kernels/vectors.js';
-import { Context } from '../../src/pitch/robust/context.js';
-import { VERDICT_LENGTH } from '../../src/pitch/robust/evidence.js';
-import { Learner } from '../learner.js';
-import { chance, pick } from '../sounds/draws.js';
-import { describe, type Label, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.js';
-import type { Take } from './takes.js';
+import { Network, type Weights } from '../../src/dsp/network.ts';
+import { Random } from '../../src/dsp/random.ts';
+import type { Vector, Vectors } from '../../src/kernels/vectors.ts';
+import { Context } from '../../src/pitch/robust/context.ts';
+import { VERDICT_LENGTH } from '../../src/pitch/robust/evidence.ts';
+import { Learner } from '../learner.ts';
+import { chance, pick } from '../sounds/draws.ts';
+import { describe, type Label, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.ts';
+import type { Take } from './takes.ts';
 
 const BATCH = 256;
 const HIDDEN_UNITS = [16, 16];

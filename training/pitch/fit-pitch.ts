@@ -1,13 +1,13 @@
-import type { Weights } from '../../src/dsp/network.js';
-import { Random } from '../../src/dsp/random.js';
-import { smoothingTaps } from '../../src/dsp/windows.js';
-import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.js';
-import { TRAIT_COUNT } from '../../src/pitch/robust/context.js';
-import { copyOf } from '../frames.js';
-import { Learner } from '../learner.js';
-import { chance, pick } from '../sounds/draws.js';
-import { describe, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.js';
-import type { Take } from './takes.js';
+import type { Weights } from '../../src/dsp/network.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { smoothingTaps } from '../../src/dsp/windows.ts';
+import { type Vector, type Vectors, vectors } from '../../src/kernels/vectors.ts';
+import { TRAIT_COUNT } from '../../src/pitch/robust/context.ts';
+import { copyOf } from '../frames.ts';
+import { Learner } from '../learner.ts';
+import { chance, pick } from '../sounds/draws.ts';
+import { describe, USUAL_GRID, VIEW_STARTS, viewsOf } from './describe.ts';
+import type { Take } from './takes.ts';
 
 const BATCH = 64;
 const PEAK_RATE = 0.006;

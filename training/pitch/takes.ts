@@ -1,14 +1,14 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { resample } from '../../src/dsp/resampler.js';
-import { meanOf } from '../../src/dsp/sums.js';
-import { robustLayout } from '../../src/pitch/robust/grid.js';
-import { PITCH_HOP_SECONDS, type PitchRange } from '../../src/pitch/track.js';
-import { addAt, bandLimit, colour, modulate, reverberate, rms } from '../sounds/acoustics.js';
-import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from '../sounds/draws.js';
-import { CONTROL_RATE, holding, singing, talking } from '../sounds/gestures.js';
-import { anyNoise, clatter, drawWithCrowd, hum, restlessNoise, rumble, steadyNoise } from '../sounds/noises.js';
-import { play, speak, type Voice } from '../sounds/voice.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { resample } from '../../src/dsp/resampler.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
+import { robustLayout } from '../../src/pitch/robust/grid.ts';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../../src/pitch/track.ts';
+import { addAt, bandLimit, colour, modulate, reverberate, rms } from '../sounds/acoustics.ts';
+import { chance, logUniform, pick, RATE, SAMPLE_COUNT, SECONDS } from '../sounds/draws.ts';
+import { CONTROL_RATE, holding, singing, talking } from '../sounds/gestures.ts';
+import { anyNoise, clatter, drawWithCrowd, hum, restlessNoise, rumble, steadyNoise } from '../sounds/noises.ts';
+import { play, speak, type Voice } from '../sounds/voice.ts';
 
 /** A synthetic recording at the tracker's rate, how it is to be tracked, and its true pitch in each frame (0 where unvoiced). */
 export interface Take {

@@ -1,11 +1,11 @@
 // Fits the robust tracker's two networks on synthetic takes, and writes their weights into the source. It takes two
 // minutes and a few gigabytes, and every run gives the same weights.
 //
-//     npx tsx training/pitch/train.ts
-import { saveWeights } from '../weights.js';
-import { fitFrameNetwork } from './fit-frame.js';
-import { fitPitchNetwork } from './fit-pitch.js';
-import { makeTakes } from './takes.js';
+//     node training/pitch/train.ts
+import { saveWeights } from '../weights.ts';
+import { fitFrameNetwork } from './fit-frame.ts';
+import { fitPitchNetwork } from './fit-pitch.ts';
+import { makeTakes } from './takes.ts';
 
 const TAKE_COUNT = 3400;
 const PITCH_BATCHES = 40_000;

@@ -1,7 +1,7 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { chance, logUniform, RATE, SAMPLE_COUNT, wander } from './draws.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { chance, logUniform, RATE, SAMPLE_COUNT, wander } from './draws.ts';
 
 const FFT_SIZE = 2 ** 17;
 const WIDTH = FFT_SIZE / 2 + 4;

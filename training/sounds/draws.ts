@@ -1,4 +1,4 @@
-import type { Random } from '../../src/dsp/random.js';
+import type { Random } from '../../src/dsp/random.ts';
 
 /** Every training take has this rate, and a length that fits one transform. */
 export const RATE = 16_000;

@@ -1,6 +1,6 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { chance, logUniform, pick, SECONDS, wander } from './draws.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { chance, logUniform, pick, SECONDS, wander } from './draws.ts';
 
 export const CONTROL_RATE = 1000;
 const STEP_COUNT = SECONDS * CONTROL_RATE;

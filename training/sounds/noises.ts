@@ -1,10 +1,10 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import { Random } from '../../src/dsp/random.js';
-import { vectors } from '../../src/kernels/vectors.js';
-import { addAt, colour, modulate, reverberate, rms } from './acoustics.js';
-import { chance, logUniform, pick, RATE, SAMPLE_COUNT } from './draws.js';
-import { talking } from './gestures.js';
-import { speak } from './voice.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import { Random } from '../../src/dsp/random.ts';
+import { vectors } from '../../src/kernels/vectors.ts';
+import { addAt, colour, modulate, reverberate, rms } from './acoustics.ts';
+import { chance, logUniform, pick, RATE, SAMPLE_COUNT } from './draws.ts';
+import { talking } from './gestures.ts';
+import { speak } from './voice.ts';
 
 const CROWD_SIZE = 120;
 

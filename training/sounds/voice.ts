@@ -1,7 +1,7 @@
-import { dbToAmplitude } from '../../src/dsp/decibels.js';
-import type { Random } from '../../src/dsp/random.js';
-import { chance, logUniform, RATE, SAMPLE_COUNT } from './draws.js';
-import { CONTROL_RATE, type Gestures } from './gestures.js';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
+import type { Random } from '../../src/dsp/random.ts';
+import { chance, logUniform, RATE, SAMPLE_COUNT } from './draws.ts';
+import { CONTROL_RATE, type Gestures } from './gestures.ts';
 
 /** A dry voice with its pitch at each control step, 0 where it is unvoiced. */
 export interface Voice {
@@ -39,13 +39,16 @@ class Resonator {
 
 /** The flow through the glottis (Klatt and Klatt 1990), one period after another, each a little unlike the last. */
 class Glottis {
+  private readonly random: Random;
   /** This period's rate, as a multiple of the one aimed at. */
   rate = 1;
   private phase = 0;
   private height = 1;
   private alternation = 1;
 
-  constructor(private readonly random: Random) {}
+  constructor(random: Random) {
+    this.random = random;
+  }
 
   flow(f0: number, openShare: number, roughness: number): number {
     this.phase += (f0 * this.rate) / RATE;

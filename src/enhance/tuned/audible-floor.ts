@@ -1,10 +1,10 @@
-import { dbToAmplitude, powerToDb } from '../../dsp/decibels.js';
-import { highPassWeights } from '../../dsp/high-pass.js';
-import { smoothingFactor } from '../../dsp/stage.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { sumOf } from '../../dsp/sums.js';
-import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { VectorEstimator, type VectorFrame } from '../vector-estimator.js';
+import { dbToAmplitude, powerToDb } from '../../dsp/decibels.ts';
+import { highPassWeights } from '../../dsp/high-pass.ts';
+import { smoothingFactor } from '../../dsp/stage.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { sumOf } from '../../dsp/sums.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { VectorEstimator, type VectorFrame } from '../vector-estimator.ts';
 
 /** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
 const QUIET_DB = 42;

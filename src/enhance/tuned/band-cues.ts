@@ -1,9 +1,9 @@
-import { highPassWeights } from '../../dsp/high-pass.js';
-import { smoothingFactor } from '../../dsp/stage.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { VectorFrame } from '../vector-estimator.js';
-import type { Bands } from './bands.js';
+import { highPassWeights } from '../../dsp/high-pass.ts';
+import { smoothingFactor } from '../../dsp/stage.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { VectorFrame } from '../vector-estimator.ts';
+import type { Bands } from './bands.ts';
 
 /** The rows of cues, and the neighbours, in bands, at which each is read. */
 const NEIGHBOURS = {
@@ -29,6 +29,8 @@ const SPANS = [1, 11, 23, 32];
 
 /** What the network is told of each band. Each cue is scaled to lie within a few units of 0. */
 export class BandCues {
+  private readonly layout: StftLayout;
+  private readonly bands: Bands;
   /** Where each input of the lowest band lies; those of the next band follow them. */
   readonly starts: Float32Array;
   /** Of the rows that change from frame to frame. */
@@ -50,10 +52,9 @@ export class BandCues {
   private readonly peakFactor: number;
   private peak = 0;
 
-  constructor(
-    private readonly layout: StftLayout,
-    private readonly bands: Bands,
-  ) {
+  constructor(layout: StftLayout, bands: Bands) {
+    this.layout = layout;
+    this.bands = bands;
     const { hopSeconds } = layout;
     const rowLength = bands.count + 2 * MARGIN;
     const rows = [...Object.values(NEIGHBOURS), ...new Array<number[]>(OVERALL_COUNT + 1).fill([0])];

@@ -1,5 +1,5 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
 
 /** The bands are even on the mel scale, and this many lie below 8 kHz. */
 const BANDS_TO_8_KHZ = 32;

@@ -1,8 +1,8 @@
-import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../../cepstrum/recursion.js';
-import { toCepstrum } from '../../cepstrum/transform.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { VectorFrame } from '../vector-estimator.js';
+import { type Cepstra, CepstralRecursion, type CepstralSmoothing } from '../../cepstrum/recursion.ts';
+import { toCepstrum } from '../../cepstrum/transform.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { VectorFrame } from '../vector-estimator.ts';
 
 /** Above these, each cue adds nothing to the others. */
 const TOP_HZ = { snr: 8000, comb: 4000, smoothedSnr: 2000 };

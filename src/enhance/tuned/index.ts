@@ -1,9 +1,9 @@
-import type { StftOptions } from '../../dsp/stft.js';
-import type { PresetDefinition } from '../presets.js';
-import { AudibleFloor } from './audible-floor.js';
-import { LearnedSnr } from './learned-snr.js';
-import { UnvoicedNoise } from './noise.js';
-import weights from './weights.json';
+import type { StftOptions } from '../../dsp/stft.ts';
+import type { PresetDefinition } from '../presets.ts';
+import { AudibleFloor } from './audible-floor.ts';
+import { LearnedSnr } from './learned-snr.ts';
+import { UnvoicedNoise } from './noise.ts';
+import weights from './weights.json' with { type: 'json' };
 
 const FLOOR_DB = -30;
 

@@ -1,12 +1,12 @@
-import type { Cepstra } from '../../cepstrum/recursion.js';
-import { CoarseNetwork } from '../../dsp/coarse-network.js';
-import type { Weights } from '../../dsp/network.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
-import { VectorEstimator, type VectorFrame } from '../vector-estimator.js';
-import { BandCues } from './band-cues.js';
-import { Bands } from './bands.js';
-import { type BinCues, BinReader } from './bin-cues.js';
+import type { Cepstra } from '../../cepstrum/recursion.ts';
+import { CoarseNetwork } from '../../dsp/coarse-network.ts';
+import type { Weights } from '../../dsp/network.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { type Vector, type Vectors, vectors } from '../../kernels/vectors.ts';
+import { VectorEstimator, type VectorFrame } from '../vector-estimator.ts';
+import { BandCues } from './band-cues.ts';
+import { Bands } from './bands.ts';
+import { type BinCues, BinReader } from './bin-cues.ts';
 
 /** The network gives each band an offset and a weight for each of the `BinCues`. */
 export const COEFFICIENT_COUNT = 4;

@@ -1,9 +1,9 @@
-import { smoothingFactor } from '../../dsp/stage.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { NoiseFloor } from '../../noise/floor.js';
-import { presenceInNoise } from '../../noise/presence-based.js';
-import type { VectorFrame, VectorStage } from '../vector-estimator.js';
+import { smoothingFactor } from '../../dsp/stage.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { NoiseFloor } from '../../noise/floor.ts';
+import { presenceInNoise } from '../../noise/presence-based.ts';
+import type { VectorFrame, VectorStage } from '../vector-estimator.ts';
 
 const NOISE_SECONDS = 0.4;
 /** The estimate stays between these multiples of the floor of the last seconds. */
@@ -20,6 +20,7 @@ const LEAST_TRUST = 1e-6;
  * seconds to recover from a jump in the noise, so it is tethered to the floor.
  */
 export class UnvoicedNoise implements VectorStage {
+  private readonly layout: StftLayout;
   /** It hears the voiced frames too, since speech over a steady tone is what shows the tone to be noise. */
   private readonly floor: NoiseFloor;
   private readonly noise: Kept;
@@ -30,7 +31,8 @@ export class UnvoicedNoise implements VectorStage {
   private hasWholeFrame = false;
   private unvoicedSeconds = 0;
 
-  constructor(private readonly layout: StftLayout) {
+  constructor(layout: StftLayout) {
+    this.layout = layout;
     this.floor = new NoiseFloor(layout);
     this.noise = new Kept(layout.binCount);
     this.rate = 1 - smoothingFactor(NOISE_SECONDS, layout.hopSeconds);

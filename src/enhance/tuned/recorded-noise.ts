@@ -1,24 +1,26 @@
-import type { Stage } from '../../dsp/stage.js';
-import type { Spectra, StftLayout } from '../../dsp/stft.js';
-import { type Kept, vectors } from '../../kernels/vectors.js';
-import { NoiseFloor } from '../../noise/floor.js';
-import { hasSound } from '../../noise/tracker.js';
-import { audibility } from './audible-floor.js';
+import type { Stage } from '../../dsp/stage.ts';
+import type { Spectra, StftLayout } from '../../dsp/stft.ts';
+import { type Kept, vectors } from '../../kernels/vectors.ts';
+import { NoiseFloor } from '../../noise/floor.ts';
+import { hasSound } from '../../noise/tracker.ts';
+import { audibility } from './audible-floor.ts';
 
 /** A stream may begin in speech, so no noise is reported until there has been this much sound. */
 const SETTLING_SECONDS = 1.5;
 
 /** Measures the audible noise at the microphones, which tells a noisy recording from a clean one even behind a beam. */
 export class RecordedNoise implements Stage<Spectra> {
+  private readonly layout: StftLayout;
+  private readonly channelCount: number;
+  private readonly next: Stage<number>;
   private readonly floor: NoiseFloor;
   private readonly audibility: Kept;
   private seconds = 0;
 
-  constructor(
-    private readonly layout: StftLayout,
-    private readonly channelCount: number,
-    private readonly next: Stage<number>,
-  ) {
+  constructor(layout: StftLayout, channelCount: number, next: Stage<number>) {
+    this.layout = layout;
+    this.channelCount = channelCount;
+    this.next = next;
     this.floor = new NoiseFloor(layout);
     this.audibility = audibility(layout);
   }

@@ -5,5 +5,5 @@ export {
   cepstralSettings,
   PEAK_SEARCHES,
   type PeakSearch,
-} from './settings.js';
-export { CepstralTracker } from './tracker.js';
+} from './settings.ts';
+export { CepstralTracker } from './tracker.ts';

@@ -1,8 +1,8 @@
-import { centredHamming } from '../../cepstrum/quefrency-window.js';
-import { SummedCepstrum } from '../../cepstrum/summed.js';
-import type { Spectra } from '../../dsp/stft.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
-import type { CepstralSettings } from './settings.js';
+import { centredHamming } from '../../cepstrum/quefrency-window.ts';
+import { SummedCepstrum } from '../../cepstrum/summed.ts';
+import type { Spectra } from '../../dsp/stft.ts';
+import type { Vector, Vectors } from '../../kernels/vectors.ts';
+import type { CepstralSettings } from './settings.ts';
 
 /** The length of the Hamming window that smooths the cepstrum (Gerkmann 2010, eq. 2.45 and section 2.4.5). */
 const SMOOTHING_SECONDS = 0.0005;
@@ -20,6 +20,7 @@ export interface PeriodGrid {
 
 /** The log likelihood of each fundamental period, given one frame of all channels (Gerkmann 2010, 2.4.2 and 2.4.3). */
 export class PeriodLikelihood {
+  private readonly settings: CepstralSettings;
   readonly grid: PeriodGrid;
   /** For each period of the grid. */
   readonly values: Float32Array;
@@ -34,7 +35,8 @@ export class PeriodLikelihood {
   private readonly tilt: Float32Array;
   private readonly alone: Spectra[] = [];
 
-  constructor(private readonly settings: CepstralSettings) {
+  constructor(settings: CepstralSettings) {
+    this.settings = settings;
     const { layout, oversampling, fmin, fmax, peakSearch, rahmonics, taper } = settings;
     const rate = oversampling * layout.sampleRate;
     // A peak at either end of the range can only be interpolated if it has both neighbours.

@@ -1,6 +1,6 @@
-import type { Vectors } from '../../kernels/vectors.js';
-import type { PeriodGrid } from './likelihood.js';
-import type { CepstralSettings } from './settings.js';
+import type { Vectors } from '../../kernels/vectors.ts';
+import type { PeriodGrid } from './likelihood.ts';
+import type { CepstralSettings } from './settings.ts';
 
 /** Follows the period from frame to frame with no look-ahead (Gerkmann 2010, eqs. 2.59 and 2.60). */
 export class MapRecursion {

@@ -1,6 +1,6 @@
-import { checkChoice } from '../../dsp/choices.js';
-import { type StftLayout, stftLayout } from '../../dsp/stft.js';
-import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
+import { checkChoice } from '../../dsp/choices.ts';
+import { type StftLayout, stftLayout } from '../../dsp/stft.ts';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../track.ts';
 
 /** The estimators of Gerkmann 2010, 2.4.3 and 2.4.4. `bf-cml` is `mm-cml` on a delay-and-sum beam. */
 export type CepstralMethod = 'mm-cml' | 'mm-cmap' | 'bf-cml';

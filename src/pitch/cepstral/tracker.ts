@@ -1,19 +1,22 @@
-import { parabolicOffset } from '../../dsp/parabola.js';
-import type { Stage } from '../../dsp/stage.js';
-import { type Spectra, splitSpectra } from '../../dsp/stft.js';
-import { type Vectors, vectors } from '../../kernels/vectors.js';
-import { allocateFrame, CANDIDATE_COUNT, PITCH_HOP_SECONDS, type PitchFrame } from '../track.js';
-import { PeriodLikelihood } from './likelihood.js';
-import { MapRecursion } from './map-recursion.js';
-import { climb, runnersUp } from './peaks.js';
-import type { CepstralSettings } from './settings.js';
-import { VOICED_CONFIDENCE, Voicing } from './voicing.js';
+import { parabolicOffset } from '../../dsp/parabola.ts';
+import type { Stage } from '../../dsp/stage.ts';
+import { type Spectra, splitSpectra } from '../../dsp/stft.ts';
+import { type Vectors, vectors } from '../../kernels/vectors.ts';
+import { allocateFrame, CANDIDATE_COUNT, PITCH_HOP_SECONDS, type PitchFrame } from '../track.ts';
+import { PeriodLikelihood } from './likelihood.ts';
+import { MapRecursion } from './map-recursion.ts';
+import { climb, runnersUp } from './peaks.ts';
+import type { CepstralSettings } from './settings.ts';
+import { VOICED_CONFIDENCE, Voicing } from './voicing.ts';
 
 /**
  * The cepstral pitch estimators of Gerkmann 2010, section 2.4. It takes the `centred` frames of `settings.layout`, and
  * hands on a pitch frame for each at once.
  */
 export class CepstralTracker implements Stage<Spectra> {
+  private readonly settings: CepstralSettings;
+  private readonly channelCount: number;
+  private readonly next: Stage<PitchFrame>;
   private readonly likelihood: PeriodLikelihood;
   private readonly recursion?: MapRecursion;
   private readonly voicing = new Voicing();
@@ -24,11 +27,10 @@ export class CepstralTracker implements Stage<Spectra> {
   private channels: Spectra[] = [];
   private frameIndex = 0;
 
-  constructor(
-    private readonly settings: CepstralSettings,
-    private readonly channelCount: number,
-    private readonly next: Stage<PitchFrame>,
-  ) {
+  constructor(settings: CepstralSettings, channelCount: number, next: Stage<PitchFrame>) {
+    this.settings = settings;
+    this.channelCount = channelCount;
+    this.next = next;
     this.likelihood = new PeriodLikelihood(settings);
     this.recursion = settings.tracking && new MapRecursion(this.likelihood.grid, settings.tracking);
   }

@@ -1,5 +1,5 @@
-import { powerToDb } from '../../dsp/decibels.js';
-import { PITCH_HOP_SECONDS } from '../track.js';
+import { powerToDb } from '../../dsp/decibels.ts';
+import { PITCH_HOP_SECONDS } from '../track.ts';
 
 /** A frame is voiced from this confidence on. It is under a half because a voiced frame's guess can be wrong too. */
 export const VOICED_CONFIDENCE = 0.4;

@@ -1,8 +1,8 @@
-import { highPassWeights } from '../../dsp/high-pass.js';
-import { smoothingFactor } from '../../dsp/stage.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { NoiseFloor } from '../../noise/floor.js';
+import { highPassWeights } from '../../dsp/high-pass.ts';
+import { smoothingFactor } from '../../dsp/stage.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { NoiseFloor } from '../../noise/floor.ts';
 
 const LEVEL_SMOOTHING_SECONDS = 0.1;
 const LEVEL_RELEASE_SECONDS = 4;

@@ -1,8 +1,8 @@
-import { powerToDb } from '../../dsp/decibels.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { Background } from './background.js';
-import { TOP_HZ } from './grid.js';
+import { powerToDb } from '../../dsp/decibels.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { Background } from './background.ts';
+import { TOP_HZ } from './grid.ts';
 
 const EDGES_HZ = [60, 350, 900, 2000, TOP_HZ];
 export const BAND_COUNT = EDGES_HZ.length - 1;

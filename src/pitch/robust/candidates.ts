@@ -1,7 +1,7 @@
-import { allocateChannels } from '../../dsp/audio.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { CANDIDATE_COUNT } from '../track.js';
-import { type PitchGrid, STEPS_PER_OCTAVE } from './grid.js';
+import { allocateChannels } from '../../dsp/audio.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { CANDIDATE_COUNT } from '../track.ts';
+import { type PitchGrid, STEPS_PER_OCTAVE } from './grid.ts';
 
 /** Steps to each side that lie within 10 % of a pitch. */
 const REACH = 4;
@@ -39,14 +39,16 @@ export function clearReading(reading: Reading): void {
 
 /** Reads a frame's pitches off the probabilities of the grid's steps. */
 export class CandidatePicker {
+  private readonly grid: PitchGrid;
+  private readonly withRunnersUp: boolean;
   private readonly taper = new Kept(TAPER);
   /** Of the steps around the last peak: their summed weight, their mean pitch and its variance. */
   private readonly hill = { weight: 0.5, hz: 0.5, variance: 0.5 };
 
-  constructor(
-    private readonly grid: PitchGrid,
-    private readonly withRunnersUp: boolean,
-  ) {}
+  constructor(grid: PitchGrid, withRunnersUp: boolean) {
+    this.grid = grid;
+    this.withRunnersUp = withRunnersUp;
+  }
 
   /** `weights` are in proportion to each step's probability, and the frame is voiced with probability `voicing`. */
   pick(v: Vectors, weights: Vector, voicing: number, reading: Reading): void {

@@ -1,6 +1,6 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { Narrowing } from './narrowing.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { Narrowing } from './narrowing.ts';
 
 const LENGTH_STEP = 16;
 /** The sum of two windows has wider skirts than one, so it is narrowed to this share of the length that is asked for. */
@@ -8,6 +8,8 @@ const SUM_SHARE = 0.85;
 
 /** The low bins of the stream's spectrum through a short window, at a key frame or halfway between two. */
 export class CloseUp {
+  private readonly layout: StftLayout;
+  private readonly spectra: readonly Kept[];
   /** By length in steps, made when first needed. */
   private readonly onKey: Narrowing[] = [];
   private readonly between: Narrowing[] = [];
@@ -17,10 +19,9 @@ export class CloseUp {
   private readonly sumLength: number;
 
   /** `spectra` is a ring of the latest key frames. */
-  constructor(
-    private readonly layout: StftLayout,
-    private readonly spectra: readonly Kept[],
-  ) {
+  constructor(layout: StftLayout, spectra: readonly Kept[]) {
+    this.layout = layout;
+    this.spectra = spectra;
     const { width, hop, fftSize, window } = layout;
     const height = 2 * window[(window.length - hop) >> 1];
     this.sumLength = window.length * Math.sqrt(height / (2 * height - 2));

@@ -1,6 +1,6 @@
-import type { Network } from '../../dsp/network.js';
-import type { Vector, Vectors } from '../../kernels/vectors.js';
-import { BAND_COUNT, type BandLevels } from './bands.js';
+import type { Network } from '../../dsp/network.ts';
+import type { Vector, Vectors } from '../../kernels/vectors.ts';
+import { BAND_COUNT, type BandLevels } from './bands.ts';
 
 /** The units of the pitch network's hidden layer: a multiple of 3, for `CoarseNetwork`. */
 export const TRAIT_COUNT = 12;
@@ -9,16 +9,18 @@ const SUMMARY_COUNT = 4;
 
 /** The frame network's input: how loud each band has lately been, and how clear, sharp and steady the pitch. */
 export class Context {
+  private readonly network: Network;
+  private readonly pitchCount: number;
   static readonly inputCount = SUMMARY_COUNT * SUMMARY_LENGTH + TRAIT_COUNT;
   /** The frames' summaries, oldest first, then what the pitch network saw at the newest frame's best pitch. */
   readonly inputs = new Float32Array(Context.inputCount);
   private readonly traits = this.inputs.subarray(SUMMARY_COUNT * SUMMARY_LENGTH);
   private lastPeak = -1;
 
-  constructor(
-    private readonly network: Network,
-    private readonly pitchCount: number,
-  ) {}
+  constructor(network: Network, pitchCount: number) {
+    this.network = network;
+    this.pitchCount = pitchCount;
+  }
 
   /** Runs the pitch network on the next frame, and returns each pitch's odds against the likeliest. */
   add(v: Vectors, views: Vector, bands: BandLevels): Vector {

@@ -1,11 +1,11 @@
-import { CoarseNetwork } from '../../dsp/coarse-network.js';
-import { applyToOne, toLayers } from '../../dsp/network.js';
-import { Kept, type Vectors } from '../../kernels/vectors.js';
-import { Context } from './context.js';
-import type { Features } from './features.js';
-import type { PitchGrid } from './grid.js';
-import type { Views } from './views.js';
-import weights from './weights.json';
+import { CoarseNetwork } from '../../dsp/coarse-network.ts';
+import { applyToOne, toLayers } from '../../dsp/network.ts';
+import { Kept, type Vectors } from '../../kernels/vectors.ts';
+import { Context } from './context.ts';
+import type { Features } from './features.ts';
+import type { PitchGrid } from './grid.ts';
+import type { Views } from './views.ts';
+import weights from './weights.json' with { type: 'json' };
 
 /** What one key frame tells the path. */
 export interface Evidence {

@@ -1,9 +1,9 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.js';
-import { Background } from './background.js';
-import { BandLevels } from './bands.js';
-import type { PitchGrid } from './grid.js';
-import { Views } from './views.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, TINY, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import { Background } from './background.ts';
+import { BandLevels } from './bands.ts';
+import type { PitchGrid } from './grid.ts';
+import { Views } from './views.ts';
 
 /** Offline, the background is known this far ahead, so that the first syllable is judged like any other. */
 const OFFLINE_LEAD_SECONDS = 1.3;

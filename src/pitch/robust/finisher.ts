@@ -1,10 +1,10 @@
-import type { Stage } from '../../dsp/stage.js';
-import { TINY, vectors } from '../../kernels/vectors.js';
-import { allocateFrame, CANDIDATE_COUNT, type PitchFrame } from '../track.js';
-import { allocateReading, type CandidatePicker, clearReading, type Reading, temper } from './candidates.js';
-import type { KeyFrame } from './follower.js';
-import type { PitchGrid } from './grid.js';
-import type { Refiner } from './refine.js';
+import type { Stage } from '../../dsp/stage.ts';
+import { TINY, vectors } from '../../kernels/vectors.ts';
+import { allocateFrame, CANDIDATE_COUNT, type PitchFrame } from '../track.ts';
+import { allocateReading, type CandidatePicker, clearReading, type Reading, temper } from './candidates.ts';
+import type { KeyFrame } from './follower.ts';
+import type { PitchGrid } from './grid.ts';
+import type { Refiner } from './refine.ts';
 
 /** Frames that are less likely voiced than this keep the grid's pitch as their guess. */
 const REFINED_VOICING = 0.2;
@@ -25,16 +25,18 @@ export interface FinisherOptions {
 
 /** Hands on each key frame and a frame between it and the last. */
 export class Finisher implements Stage<KeyFrame> {
+  private readonly options: FinisherOptions;
+  private readonly next: Stage<PitchFrame>;
   private readonly frame = allocateFrame();
   private readonly between = allocateReading();
   private before = allocateReading();
   private after = allocateReading();
   private keyCount = 0;
 
-  constructor(
-    private readonly options: FinisherOptions,
-    private readonly next: Stage<PitchFrame>,
-  ) {}
+  constructor(options: FinisherOptions, next: Stage<PitchFrame>) {
+    this.options = options;
+    this.next = next;
+  }
 
   push({ voiced, voicing, voicingBetween, isSilent }: KeyFrame): void {
     const { before, after } = this;

@@ -1,10 +1,10 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { Background } from './background.js';
-import { type Evidence, Judge } from './evidence.js';
-import { Features } from './features.js';
-import type { PitchGrid } from './grid.js';
-import { PathPass, type SavedPass } from './path.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { Background } from './background.ts';
+import { type Evidence, Judge } from './evidence.ts';
+import { Features } from './features.ts';
+import type { PitchGrid } from './grid.ts';
+import { PathPass, type SavedPass } from './path.ts';
 
 /** What is known of a key frame. `voiced` is in proportion to the probability of each pitch. */
 export interface KeyFrame extends Evidence, SavedPass {

@@ -1,5 +1,5 @@
-import { type StftLayout, stftLayout } from '../../dsp/stft.js';
-import { PITCH_HOP_SECONDS, type PitchRange } from '../track.js';
+import { type StftLayout, stftLayout } from '../../dsp/stft.ts';
+import { PITCH_HOP_SECONDS, type PitchRange } from '../track.ts';
 
 /** With 31 steps an octave, the first dozen harmonics all lie within a quarter of a step of the grid. */
 export const STEPS_PER_OCTAVE = 31;
@@ -28,12 +28,14 @@ export function robustLayout(range: PitchRange, hopSeconds = KEY_HOP_SECONDS): S
 
 /** The candidate pitches, evenly spaced in octaves from `fmin` up. */
 export class PitchGrid {
+  readonly range: PitchRange;
   /** The candidates that it takes to reach `fmax`. */
   readonly usedCount: number;
   /** The same, padded to the blocks in which the network works. */
   readonly count: number;
 
-  constructor(readonly range: PitchRange) {
+  constructor(range: PitchRange) {
+    this.range = range;
     this.usedCount = Math.ceil(this.stepOf(range.fmax)) + 1;
     this.count = 8 * Math.ceil(this.usedCount / 8);
   }

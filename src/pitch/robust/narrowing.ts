@@ -1,5 +1,5 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
 
 /** A factor 1 − d + d cos θ that is deeper than this would leave lobes at the ends of the frame. */
 const MAX_DEPTH = 0.65;

@@ -1,6 +1,6 @@
-import { toUnitSum } from '../../dsp/sums.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { Evidence } from './evidence.js';
+import { toUnitSum } from '../../dsp/sums.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { Evidence } from './evidence.ts';
 
 /** The chance in each key frame that voicing begins or ends. */
 const SWITCHING = 0.25;
@@ -26,6 +26,7 @@ export interface SavedPass {
  * begin near where the last one ended. It sums over paths, which gives probabilities and runs on the vector kernels.
  */
 export class PathPass {
+  private readonly pitchCount: number;
   /** A weight for each pitch while voiced. */
   voiced = 0 as Vector;
   /** A weight for each pitch at which the voice rests while unvoiced. */
@@ -39,7 +40,9 @@ export class PathPass {
     drift: spread(DRIFT_REACH, DRIFT),
   };
 
-  constructor(private readonly pitchCount: number) {}
+  constructor(pitchCount: number) {
+    this.pitchCount = pitchCount;
+  }
 
   /** Starts from saved weights, or else from no knowledge. The pass lasts until the next call of `vectors()`. */
   start(v: Vectors, saved?: SavedPass): void {

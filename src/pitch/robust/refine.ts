@@ -1,8 +1,8 @@
-import { parabolicOffset } from '../../dsp/parabola.js';
-import type { StftLayout } from '../../dsp/stft.js';
-import { type Kept, TINY, vectors } from '../../kernels/vectors.js';
-import { CloseUp } from './close-up.js';
-import { TOP_HZ } from './grid.js';
+import { parabolicOffset } from '../../dsp/parabola.ts';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { type Kept, TINY, vectors } from '../../kernels/vectors.ts';
+import { CloseUp } from './close-up.ts';
+import { TOP_HZ } from './grid.ts';
 
 const PERIODS_PER_WINDOW = 4;
 const SHORTEST_WINDOW_SECONDS = 0.04;
@@ -25,15 +25,15 @@ const STEADY_SHARE = 0.004;
 
 /** A second look at a frame, through a window a few periods long, that places the pitch by its harmonics' peaks. */
 export class Refiner {
+  private readonly layout: StftLayout;
+  private readonly noise: Kept;
   private readonly closeUp: CloseUp;
   private lastHarmonicBins = 0;
 
   /** `spectra` is a ring of key frames, and `noise` the noise power in each bin. Their owners keep them up to date. */
-  constructor(
-    private readonly layout: StftLayout,
-    spectra: readonly Kept[],
-    private readonly noise: Kept,
-  ) {
+  constructor(layout: StftLayout, spectra: readonly Kept[], noise: Kept) {
+    this.layout = layout;
+    this.noise = noise;
     this.closeUp = new CloseUp(layout, spectra);
   }
 

@@ -1,11 +1,11 @@
-import type { Stage } from '../../dsp/stage.js';
-import { coveringCentre, type Spectra, type StftLayout, thinnedLayout } from '../../dsp/stft.js';
-import { Kept, type Vector, type Vectors, vectors } from '../../kernels/vectors.js';
-import type { PitchFrame, PitchRange } from '../track.js';
-import { CandidatePicker } from './candidates.js';
-import { Finisher } from './finisher.js';
-import { allocateKeyFrame, Follower, type KeyFrame, provisionalVoicing } from './follower.js';
-import { BAND_HZ, PitchGrid } from './grid.js';
+import type { Stage } from '../../dsp/stage.ts';
+import { coveringCentre, type Spectra, type StftLayout, thinnedLayout } from '../../dsp/stft.ts';
+import { Kept, type Vector, type Vectors, vectors } from '../../kernels/vectors.ts';
+import type { PitchFrame, PitchRange } from '../track.ts';
+import { CandidatePicker } from './candidates.ts';
+import { Finisher } from './finisher.ts';
+import { allocateKeyFrame, Follower, type KeyFrame, provisionalVoicing } from './follower.ts';
+import { BAND_HZ, PitchGrid } from './grid.ts';
 
 /** The first frames are judged only once the background is known from this much sound, or hum would pass for a voice. */
 const OPENING_SECONDS = 3;
@@ -15,6 +15,7 @@ const OPENING_SECONDS = 3;
  * After the opening it does not look ahead, and it refines no pitch, since a filter gains nothing by either.
  */
 export class RoughTracker implements Stage<Spectra> {
+  private readonly layout: StftLayout;
   /** The most frames that follow a frame before its pitch is handed on. */
   readonly latencyFrames: number;
   /** The periodograms of the opening's key frames. */
@@ -25,11 +26,8 @@ export class RoughTracker implements Stage<Spectra> {
   private readonly finisher: Finisher;
   private heard = 0;
 
-  constructor(
-    private readonly layout: StftLayout,
-    range: PitchRange,
-    next: Stage<PitchFrame>,
-  ) {
+  constructor(layout: StftLayout, range: PitchRange, next: Stage<PitchFrame>) {
+    this.layout = layout;
     this.lowBinCount = Math.floor(BAND_HZ / layout.binHz) + 1;
     const keys = { ...thinnedLayout(layout, 2), binCount: this.lowBinCount };
     const grid = new PitchGrid(range);

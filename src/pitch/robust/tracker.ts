@@ -1,14 +1,14 @@
-import type { Stage } from '../../dsp/stage.js';
-import type { Spectra, StftLayout } from '../../dsp/stft.js';
-import { Kept, type Vectors, vectors } from '../../kernels/vectors.js';
-import type { PitchFrame, PitchRange } from '../track.js';
-import { allocateReading, CandidatePicker } from './candidates.js';
-import { backgroundLead } from './features.js';
-import { Finisher } from './finisher.js';
-import { allocateKeyFrame, Follower, type KeyFrame, provisionalVoicing } from './follower.js';
-import { KEY_HOP_SECONDS, PitchGrid, robustLayout } from './grid.js';
-import { PathPass } from './path.js';
-import { Refiner } from './refine.js';
+import type { Stage } from '../../dsp/stage.ts';
+import type { Spectra, StftLayout } from '../../dsp/stft.ts';
+import { Kept, type Vectors, vectors } from '../../kernels/vectors.ts';
+import type { PitchFrame, PitchRange } from '../track.ts';
+import { allocateReading, CandidatePicker } from './candidates.ts';
+import { backgroundLead } from './features.ts';
+import { Finisher } from './finisher.ts';
+import { allocateKeyFrame, Follower, type KeyFrame, provisionalVoicing } from './follower.ts';
+import { KEY_HOP_SECONDS, PitchGrid, robustLayout } from './grid.ts';
+import { PathPass } from './path.ts';
+import { Refiner } from './refine.ts';
 
 export interface RobustTrackerOptions extends PitchRange {
   /** Decide each frame within 80 ms of its centre, where offline the tracker looks a few seconds ahead. */

@@ -1,8 +1,8 @@
-import type { StftLayout } from '../../dsp/stft.js';
-import { smoothingTaps } from '../../dsp/windows.js';
-import { Kept, type Vector, type Vectors } from '../../kernels/vectors.js';
-import type { Background } from './background.js';
-import { type PitchGrid, robustFrameSeconds, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.js';
+import type { StftLayout } from '../../dsp/stft.ts';
+import { smoothingTaps } from '../../dsp/windows.ts';
+import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
+import type { Background } from './background.ts';
+import { type PitchGrid, robustFrameSeconds, stepsIn, TOP_HZ, USUAL_WINDOW_SECONDS } from './grid.ts';
 
 /** The multiples of a candidate pitch at which each view is read. */
 const MULTIPLES = {

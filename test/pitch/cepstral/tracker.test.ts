@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { simulate } from '../../../sim/index.js';
-import { Random } from '../../../src/dsp/random.js';
-import { Resampler } from '../../../src/dsp/resampler.js';
-import { sink } from '../../../src/dsp/stage.js';
-import { Stft } from '../../../src/dsp/stft.js';
-import { pitchErrors } from '../../../src/metrics/index.js';
-import { CepstralTracker, cepstralSettings, PEAK_SEARCHES } from '../../../src/pitch/cepstral/index.js';
-import { CANDIDATE_COUNT, TrackBuilder } from '../../../src/pitch/track.js';
-import { describeContract } from '../../support/contract.js';
+import { simulate } from '../../../sim/index.ts';
+import { Random } from '../../../src/dsp/random.ts';
+import { Resampler } from '../../../src/dsp/resampler.ts';
+import { sink } from '../../../src/dsp/stage.ts';
+import { Stft } from '../../../src/dsp/stft.ts';
+import { pitchErrors } from '../../../src/metrics/index.ts';
+import { CepstralTracker, cepstralSettings, PEAK_SEARCHES } from '../../../src/pitch/cepstral/index.ts';
+import { CANDIDATE_COUNT, TrackBuilder } from '../../../src/pitch/track.ts';
+import { describeContract } from '../../support/contract.ts';
 
 const RATE = 16_000;
 

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { sumOf } from '../../../src/dsp/sums.js';
-import { Kept, vectors } from '../../../src/kernels/vectors.js';
-import { CloseUp } from '../../../src/pitch/robust/close-up.js';
-import { robustLayout } from '../../../src/pitch/robust/grid.js';
-import { spectraOf } from '../../../training/frames.js';
+import { sumOf } from '../../../src/dsp/sums.ts';
+import { Kept, vectors } from '../../../src/kernels/vectors.ts';
+import { CloseUp } from '../../../src/pitch/robust/close-up.ts';
+import { robustLayout } from '../../../src/pitch/robust/grid.ts';
+import { spectraOf } from '../../../training/frames.ts';
 
 const KEY = 5;
 const OFFSETS = Array.from({ length: 31 }, (_, index) => 20 * index - 300);

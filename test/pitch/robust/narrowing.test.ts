@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { sink } from '../../../src/dsp/stage.js';
-import { Stft } from '../../../src/dsp/stft.js';
-import { makeWindow } from '../../../src/dsp/windows.js';
-import { vectors } from '../../../src/kernels/vectors.js';
-import { robustLayout } from '../../../src/pitch/robust/grid.js';
-import { Narrowing } from '../../../src/pitch/robust/narrowing.js';
+import { sink } from '../../../src/dsp/stage.ts';
+import { Stft } from '../../../src/dsp/stft.ts';
+import { makeWindow } from '../../../src/dsp/windows.ts';
+import { vectors } from '../../../src/kernels/vectors.ts';
+import { robustLayout } from '../../../src/pitch/robust/grid.ts';
+import { Narrowing } from '../../../src/pitch/robust/narrowing.ts';
 
 const FRAME = 10;
 

@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
-import { syntheticVoice } from '../../../sim/index.js';
-import { sink } from '../../../src/dsp/stage.js';
-import { Stft, stftLayout } from '../../../src/dsp/stft.js';
-import { tunedEnhancer } from '../../../src/enhance/tuned/index.js';
-import { pitchErrors } from '../../../src/metrics/pitch.js';
-import { RoughTracker } from '../../../src/pitch/robust/rough-tracker.js';
-import { TrackBuilder } from '../../../src/pitch/track.js';
-import { describeContract } from '../../support/contract.js';
-import { add, noise, RATE, rms } from '../../support/signals.js';
+import { syntheticVoice } from '../../../sim/index.ts';
+import { sink } from '../../../src/dsp/stage.ts';
+import { Stft, stftLayout } from '../../../src/dsp/stft.ts';
+import { tunedEnhancer } from '../../../src/enhance/tuned/index.ts';
+import { pitchErrors } from '../../../src/metrics/pitch.ts';
+import { RoughTracker } from '../../../src/pitch/robust/rough-tracker.ts';
+import { TrackBuilder } from '../../../src/pitch/track.ts';
+import { describeContract } from '../../support/contract.ts';
+import { add, noise, RATE, rms } from '../../support/signals.ts';
 
 function chain(sampleRate, next) {
   const layout = stftLayout({ sampleRate, ...tunedEnhancer('offline').stft });

@@ -1,14 +1,14 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { syntheticVoice } from '../../../sim/voice/voice.js';
-import { Random } from '../../../src/dsp/random.js';
-import { sink } from '../../../src/dsp/stage.js';
-import { Stft } from '../../../src/dsp/stft.js';
-import { pitchErrors, poolPitchErrors } from '../../../src/metrics/pitch.js';
-import { robustLayout } from '../../../src/pitch/robust/grid.js';
-import { RobustTracker } from '../../../src/pitch/robust/tracker.js';
-import { TrackBuilder } from '../../../src/pitch/track.js';
-import { describeContract } from '../../support/contract.js';
+import { syntheticVoice } from '../../../sim/voice/voice.ts';
+import { Random } from '../../../src/dsp/random.ts';
+import { sink } from '../../../src/dsp/stage.ts';
+import { Stft } from '../../../src/dsp/stft.ts';
+import { pitchErrors, poolPitchErrors } from '../../../src/metrics/pitch.ts';
+import { robustLayout } from '../../../src/pitch/robust/grid.ts';
+import { RobustTracker } from '../../../src/pitch/robust/tracker.ts';
+import { TrackBuilder } from '../../../src/pitch/track.ts';
+import { describeContract } from '../../support/contract.ts';
 
 const RATE = 8000;
 const USUAL = { fmin: 60, fmax: 600 };

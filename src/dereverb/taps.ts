@@ -1,0 +1,43 @@
+import type { StftLayout } from '../dsp/stft.ts';
+
+/** Bins in a band: one vector's lanes. */
+export const BAND_WIDTH = 4;
+
+/** The cost of learning grows with the square of channels × taps. */
+const MAX_INPUTS = 48;
+/** Of a window: the first lag, which spares the direct sound. */
+const DELAY_SHARE = 0.5;
+const MAX_TAPS = 8;
+const TAP_SECONDS = 0.012;
+
+/** Which earlier frames predict a frame's reverberation. */
+export class Taps {
+  readonly channelCount: number;
+  /** Frames back. */
+  readonly lags: number[];
+  /** The longest lag. */
+  readonly span: number;
+  /** Channels × taps. */
+  readonly inputCount: number;
+  /** The floats in one frame of one band. */
+  readonly frameLength: number;
+
+  constructor({ window, hop, hopSeconds }: StftLayout, channelCount: number) {
+    this.channelCount = channelCount;
+    const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
+    const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
+    this.lags = Array.from(
+      { length: count },
+      (_, tap) => Math.round((DELAY_SHARE * window.length) / hop) + tap * spacing,
+    );
+    this.span = this.lags[count - 1];
+    this.inputCount = count * channelCount;
+    this.frameLength = 2 * BAND_WIDTH * channelCount;
+  }
+
+  /** In a run of frames that starts `span` early, the indices at these lags for `count` frames `stride` apart. */
+  indices(lags: readonly number[], count: number, stride: number): Float32Array {
+    const frames = Array.from({ length: count }, (_, frame) => this.span + frame * stride);
+    return Float32Array.from(frames.flatMap((frame) => lags.map((lag) => frame - lag)));
+  }
+}
