@@ -41,13 +41,25 @@ export function checkFormat({ sampleRate, channelCount }: StreamFormat): void {
   }
 }
 
+/** How each kind of integer samples is brought to ±1. */
+const TO_FULL_SCALE: Record<string, string> = {
+  Int8Array: 'sample / 128',
+  Int16Array: 'sample / 32768',
+  Int32Array: 'sample / 2 ** 31',
+};
+
 export function checkBlock(block: Block, channelCount: number): void {
+  if (!Array.isArray(block)) throw new TypeError('Expected a block as an array with a Float32Array for each channel.');
   if (block.length !== channelCount) {
     throw new RangeError(`Expected ${channelCount} channels, one Float32Array each, but got ${block.length}.`);
   }
   for (let channel = 0; channel < channelCount; channel++) {
-    if (!ArrayBuffer.isView(block[channel]) || block[channel][Symbol.toStringTag] !== 'Float32Array') {
-      throw new TypeError(`Expected channel ${channel} to be a Float32Array; convert it with Float32Array.from().`);
+    const kind: string | undefined = block[channel]?.[Symbol.toStringTag];
+    if (kind !== 'Float32Array') {
+      const scaling = kind && kind in TO_FULL_SCALE ? `, (sample) => ${TO_FULL_SCALE[kind]}` : '';
+      throw new TypeError(
+        `Expected channel ${channel} to be a Float32Array with full scale at ±1; convert it with Float32Array.from(samples${scaling}).`,
+      );
     }
     if (block[channel].length !== block[0].length) {
       throw new RangeError(

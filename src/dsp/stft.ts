@@ -1,6 +1,7 @@
 import { Kept, vectors } from '../kernels/vectors.ts';
 import { allocateChannels, type Block } from './audio.ts';
 import { Framer, type FramerOptions } from './framer.ts';
+import { checkOptions } from './options.ts';
 import { adapt, type Stage } from './stage.ts';
 import { makeWindow, synthesisWindow, type WindowName } from './windows.ts';
 
@@ -37,6 +38,13 @@ export interface StftOptions {
 
 /** The grid nearest to the frame and hop asked for, in whole samples. */
 export function stftLayout(options: StftOptions): StftLayout {
+  checkOptions('stftLayout', options, {
+    sampleRate: true,
+    frameSeconds: true,
+    hopSeconds: true,
+    window: true,
+    synthesisWindow: true,
+  });
   const { sampleRate, frameSeconds, hopSeconds } = options;
   const length = 2 * Math.round((frameSeconds * sampleRate) / 2);
   const hop = Math.round(hopSeconds * sampleRate);

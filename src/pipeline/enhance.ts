@@ -1,13 +1,25 @@
 import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { sink } from '../dsp/stage.ts';
 import type { PitchFrame } from '../pitch/track.ts';
 import { checkedInput } from './checked-input.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
 import type { InputStage } from './input.ts';
+import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
 
 /** Settings of `enhance` and `Enhancer`. None is needed. */
 export interface EnhanceOptions extends FrontEndOptions, FilterOptions {}
+
+const NAMES: OptionNames<EnhanceOptions> = {
+  ...FRONT_END_NAMES,
+  ...ESTIMATOR_NAMES,
+  pitch: true,
+  preset: true,
+  postFilter: true,
+  beamOnly: true,
+  maxAttenuationDb: true,
+};
 
 type OnSamples = (samples: Float32Array) => void;
 type OnFrame = (frame: PitchFrame) => void;
@@ -21,6 +33,7 @@ type OnFrame = (frame: PitchFrame) => void;
  */
 export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio {
   const { sampleRate, channels } = toAudio(audio);
+  checkOptions('enhance', options, NAMES);
   const enhancer = new Enhancer({ ...options, live: options.live ?? false, sampleRate, channelCount: channels.length });
   const enhanced = new Float32Array(channels[0].length);
   let written = 0;
@@ -43,6 +56,7 @@ export class Enhancer {
   private written = 0;
 
   constructor(options: StreamFormat & EnhanceOptions) {
+    checkOptions('Enhancer', options, { ...FORMAT_NAMES, ...NAMES });
     const setup = setUp(options);
     const frames = sink<PitchFrame>((frame) => this.input.holds(frame.time) && this.onFrame?.(frame));
     const chain = enhanceChain(

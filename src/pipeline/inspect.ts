@@ -2,11 +2,15 @@ import { ChannelCheck, type ChannelFault, describeFinding } from '../channels/ch
 import { type ChannelLevels, Survey } from '../channels/health/survey.ts';
 import { describeMisfit, GeometryCheck, type GeometryFit } from '../direction/geometry-check.ts';
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
 import { chooseChannels, type InputOptions, InputStage } from './input.ts';
+import { FORMAT_NAMES } from './option-names.ts';
 
 /** Settings of `inspect` and `Inspector`. None is needed. */
 export type InspectOptions = Pick<InputOptions, 'array' | 'channels'>;
+
+const NAMES: OptionNames<InspectOptions> = { array: true, channels: true };
 
 /** One channel's levels and health. */
 export interface ChannelReport extends ChannelLevels {
@@ -38,6 +42,7 @@ const PROCESSED = { extraRangeDb: 12, channelCount: 3, seconds: 1 };
 /** Measures each channel of a recording, and names the faulty ones and a geometry that does not fit. */
 export function inspect(audio: AudioInput, options: InspectOptions = {}): Inspection {
   const { sampleRate, channels } = toAudio(audio);
+  checkOptions('inspect', options, NAMES);
   const inspector = new Inspector({ ...options, sampleRate, channelCount: channels.length });
   inspector.push(channels);
   inspector.flush();
@@ -55,6 +60,7 @@ export class Inspector {
   private readonly inputs: Stage<Block>[];
 
   constructor(options: StreamFormat & InspectOptions) {
+    checkOptions('Inspector', options, { ...FORMAT_NAMES, ...NAMES });
     const { sampleRate, channelCount } = options;
     const { indices, array } = chooseChannels(options, options);
     this.format = { sampleRate, channelCount };

@@ -1,13 +1,24 @@
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { sink } from '../dsp/stage.ts';
 import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.ts';
 import { checkedInput } from './checked-input.ts';
 import type { InputStage } from './input.ts';
+import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
 
 /** Settings of `trackPitch` and `PitchTracker`. None is needed. */
 export interface PitchOptions extends FrontEndOptions, EstimatorOptions, CepstralChoices, FrameOptions {}
+
+const NAMES: OptionNames<PitchOptions> = {
+  ...FRONT_END_NAMES,
+  ...ESTIMATOR_NAMES,
+  preset: true,
+  peakSearch: true,
+  rahmonics: true,
+  runnersUp: true,
+};
 
 /**
  * Tracks the talker's pitch in a recording of any number of microphones, with a frame every 10 ms.
@@ -17,6 +28,7 @@ export interface PitchOptions extends FrontEndOptions, EstimatorOptions, Cepstra
  */
 export function trackPitch(audio: AudioInput, options: PitchOptions = {}): PitchTrack {
   const { sampleRate, channels } = toAudio(audio);
+  checkOptions('trackPitch', options, NAMES);
   const tracker = new PitchTracker({
     ...options,
     live: options.live ?? false,
@@ -37,6 +49,7 @@ export class PitchTracker {
   private onFrame?: (frame: PitchFrame) => void;
 
   constructor(options: StreamFormat & PitchOptions) {
+    checkOptions('PitchTracker', options, { ...FORMAT_NAMES, ...NAMES });
     const setup = setUp(options);
     const chain = pitchChain(
       setup,

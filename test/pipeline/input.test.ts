@@ -35,6 +35,7 @@ describe.each([
     ['transposed channels', audioOf(Array.from(first, () => new Float32Array(2))), /8000.*transposed/],
     ['no channels', audioOf([]), /1 to 128 channels/],
     ['plain arrays', audioOf([[0, 1]]), /Float32Array/],
+    ['16-bit integers', audioOf([new Int16Array(9)]), /Float32Array\.from\(samples, \(sample\) => sample \/ 32768\)/],
     ['bare samples', first, /sampleRate, channels/],
     ['a missing rate', { channels: [first] }, /sample rate/],
     ['a rate in kilohertz', audioOf([first], 16), /sample rate.*8000 to 192000/],
@@ -46,6 +47,13 @@ describe.each([
   });
 
   it.each([
+    [null, /options of \w+ as an object, but got null/],
+    ['live', /as an object, but got a string/],
+    [{ fMin: 80 }, /no option 'fMin'; did you mean 'fmin'\?/],
+    [{ fmxa: 80 }, /did you mean 'fmax'/],
+    [{ azimuth: 80 }, /did you mean 'azimuthDeg'/],
+    [{ dereverb: 'on' }, /did you mean 'dereverberation'/],
+    [{ quickly: true }, /its options are array, channels/],
     [{ fmin: 400, fmax: 100 }, /fmin below fmax/],
     [{ fmin: 10 }, /30 to 2000/],
     [{ fmax: Number.NaN }, /fmax NaN/],
