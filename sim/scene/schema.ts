@@ -6,7 +6,7 @@ import type { PitchContour } from '../../src/pitch/track.ts';
 import { NOISE_KINDS } from '../noise/sources.ts';
 import { WALLS } from '../room/images.ts';
 import { peak } from '../signals.ts';
-import { TRAIT_LIMITS } from '../voice/traits.ts';
+import { AGES, MANNERS, TRAIT_LIMITS } from '../voice/traits.ts';
 import { MAX_SECONDS } from '../voice/voice.ts';
 import { NOISE_FIELDS, type Scene } from './scene.ts';
 
@@ -79,7 +79,11 @@ function sceneSchema() {
   });
   const talker = record({
     ...placement,
-    voice: record(Object.fromEntries(traits) as Record<string, z.ZodType<number | undefined>>).optional(),
+    voice: record({
+      manner: choice(MANNERS).optional(),
+      age: choice(AGES).optional(),
+      ...(Object.fromEntries(traits) as Record<keyof typeof TRAIT_LIMITS, z.ZodOptional<ReturnType<typeof number>>>),
+    }).optional(),
     speech: audio,
     labels: checkedBy(checkLabels).optional(),
   });

@@ -4,6 +4,8 @@ import type { VoiceTraits } from './traits.ts';
 
 const MAX_JITTER = 0.03;
 const MAX_SHIMMER = 0.2;
+/** In creak the folds part only briefly, and unevenly. */
+const CREAK = { openShare: 0.2, roughness: 1.5 };
 /** Keeps pauses from being digital silence, and the filters clear of denormals. */
 const BREATH_FLOOR = 1e-4;
 
@@ -12,17 +14,19 @@ const BREATH_FLOOR = 1e-4;
  * (Klatt and Klatt 1990), and a low-pass filter softens their closing.
  */
 export function glottalSource(
-  { f0, voicing, loudness, aspiration, muffling }: Articulation,
+  { f0, voicing, creak, loudness, aspiration, muffling }: Articulation,
   { breathiness, roughness }: VoiceTraits,
   sampleRate: number,
   random: Random,
 ): Float32Array {
   const tickLength = sampleRate * TICK_SECONDS;
   const samples = new Float32Array((f0.length - 1) * tickLength);
-  const openShare = 0.45 + 0.35 * breathiness;
+  const usualOpenShare = 0.45 + 0.35 * breathiness;
   let [phase, pace, strength, softened] = [0, 1, 1, 0];
 
   for (let tick = 0, index = 0; index < samples.length; tick++) {
+    const openShare = usualOpenShare + creak[tick] * (CREAK.openShare - usualOpenShare);
+    const unevenness = roughness + creak[tick] * (CREAK.roughness - roughness);
     // Loud speech is brighter.
     const cornerHz = 3000 * loudness[tick] * 0.2 ** breathiness * 0.3 ** muffling[tick];
     const softening = Math.exp((-2 * Math.PI * cornerHz) / sampleRate);
@@ -36,8 +40,8 @@ export function glottalSource(
       phase += advance;
       if (phase >= 1) {
         phase -= 1;
-        pace = 1 + MAX_JITTER * roughness * random.normal();
-        strength = Math.exp(MAX_SHIMMER * roughness * random.normal());
+        pace = 1 + MAX_JITTER * unevenness * random.normal();
+        strength = Math.exp(MAX_SHIMMER * unevenness * random.normal());
       }
       const amplitude = strength * (level + share * levelRise);
       softened = softening * softened + (1 - softening) * amplitude * pulse(phase, openShare, advance);

@@ -33,6 +33,8 @@ const stop = (isVoiced: boolean, fricationHz: number, second: number): Phone[] =
 
 export const SILENCE: Phone = { formants: [500, 1500, 2500], voicing: 0, duration: 1 };
 
+export const BREATH: Phone = { voicing: 0, aspiration: 0.14, duration: 0.3 };
+
 /** The vowels of American English. */
 export const VOWELS: readonly Phone[] = [
   vowel(270, 2290, 3010),
@@ -48,6 +50,8 @@ export const VOWELS: readonly Phone[] = [
   vowel(500, 1500, 2500),
 ];
 
+export const OPEN_VOWELS = VOWELS.filter(({ formants }) => formants && formants[0] >= 500);
+
 /** Each consonant as the phones that it passes through. */
 export const CONSONANTS: readonly (readonly Phone[])[] = [
   sonorant(0.8, 260, 1000, 2200), // m
@@ -62,7 +66,7 @@ export const CONSONANTS: readonly (readonly Phone[])[] = [
   fricative(0, 0.06, 4500, 1100), // f
   fricative(0.35, 0.15, 5400, 1500), // z
   fricative(0.45, 0.04, 4000, 1100), // v
-  [{ voicing: 0, aspiration: 0.14, duration: 0.3 }], // h
+  [BREATH], // h
   stop(false, 900, 900), // p
   stop(false, 4000, 1700), // t
   stop(false, 2000, 2000), // k

@@ -3,10 +3,10 @@ import { Random } from '../../src/dsp/random.ts';
 import { resample } from '../../src/dsp/resampler.ts';
 import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.ts';
 import { meanPower } from '../signals.ts';
-import { articulate, TICK_SECONDS } from './articulation.ts';
+import { articulate, TICK_SECONDS, tickCountOf } from './articulation.ts';
 import { glottalSource } from './glottis.ts';
 import { addFrication, shapeByTract } from './tract.ts';
-import { drawTraits, type VoiceTraits } from './traits.ts';
+import { drawTraits, TRAIT_LIMITS, type VoiceTraits } from './traits.ts';
 
 /** What `syntheticVoice` takes. */
 export interface VoiceOptions extends Partial<VoiceTraits> {
@@ -15,6 +15,8 @@ export interface VoiceOptions extends Partial<VoiceTraits> {
   seconds: number;
   /** Chooses the talker and what is said; 1 by default. */
   seed?: number;
+  /** The pitch in hertz at a time in seconds, instead of the voice's own melody. Where it is 0 the voice is silent. */
+  contour?: (time: number) => number;
 }
 
 /** Speech, and the pitch that it was made with. */
@@ -28,24 +30,28 @@ export const MAX_SECONDS = 3600;
 /** The tract always runs at this rate, so that a seed gives the same talker at every other. */
 const TRACT_RATE = 16000;
 const VOICED_RMS = 0.08;
+/** More breath than any consonant has. */
+const WHISPERED_ASPIRATION = 0.2;
 
 /**
- * Nonsense speech with known pitch: glottal pulses with jitter and shimmer, moving formants, fricatives, stops,
+ * Nonsense speech, song or laughter with known pitch: glottal pulses with jitter and shimmer, moving formants, fricatives, stops,
  * intonation and pauses. It needs no data file.
  */
-export function syntheticVoice({ sampleRate, seconds, seed = 1, ...given }: VoiceOptions): Voice {
+export function syntheticVoice({ sampleRate, seconds, seed = 1, contour, ...given }: VoiceOptions): Voice {
   checkFormat({ sampleRate, channelCount: 1 });
   if (!(seconds > 0 && seconds <= MAX_SECONDS)) {
     throw new RangeError(`seconds must be above 0 and at most ${MAX_SECONDS}, but got ${seconds}.`);
   }
   const random = new Random(seed);
-  const traits = drawTraits(given, random.fork());
-  const articulation = articulate(traits, seconds, random.fork());
-  const { f0, voicing } = articulation;
+  const pitches = contour && sampleContour(contour, seconds);
+  const traits = drawTraits({ ...given, pitchHz: given.pitchHz ?? (pitches && middleOf(pitches)) }, random.fork());
+  const articulation = articulate(traits, seconds, random.fork(), pitches);
+  const { f0, voicing, aspiration } = articulation;
 
   const voiced = glottalSource(articulation, traits, TRACT_RATE, random.fork());
   shapeByTract(voiced, articulation, traits, TRACT_RATE);
-  const voicedShare = voicing.filter((value) => value > 0).length / voicing.length;
+  const isVowel = (swing: number, tick: number) => swing > 0 || aspiration[tick] > WHISPERED_ASPIRATION;
+  const voicedShare = voicing.filter(isVowel).length / voicing.length;
   if (voicedShare > 0) scale([voiced], Math.sqrt(voicedShare / meanPower([voiced])));
 
   const [resampled] = resample({ sampleRate: TRACT_RATE, channels: [voiced] }, sampleRate).channels;
@@ -57,4 +63,19 @@ export function syntheticVoice({ sampleRate, seconds, seed = 1, ...given }: Voic
   const ticksPerFrame = Math.round(PITCH_HOP_SECONDS / TICK_SECONDS);
   const pitchAt = (frame: number) => (voicing[frame * ticksPerFrame] > 0 ? f0[frame * ticksPerFrame] : 0);
   return { samples, pitch: { time, f0: Float32Array.from(time, (_, frame) => pitchAt(frame)) } };
+}
+
+function sampleContour(contour: (time: number) => number, seconds: number): Float32Array {
+  const [lowest, highest] = TRAIT_LIMITS.pitchHz;
+  return Float32Array.from({ length: tickCountOf(seconds) }, (_, tick) => {
+    const time = Math.min(tick * TICK_SECONDS, seconds);
+    const hz = contour(time);
+    if (hz === 0 || (hz >= lowest && hz <= highest)) return hz;
+    throw new RangeError(`contour must give 0 or ${lowest} to ${highest} Hz, but gives ${hz} at ${time} s.`);
+  });
+}
+
+function middleOf(pitches: Float32Array): number | undefined {
+  const voiced = pitches.filter((hz) => hz > 0).sort();
+  return voiced.at(voiced.length >> 1);
 }

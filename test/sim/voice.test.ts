@@ -5,6 +5,7 @@ import { crossSpectrum, decibels, power } from './support.ts';
 
 const voicedPitches = ({ pitch }) => pitch.f0.filter((hz) => hz > 0).sort();
 const median = (values) => Float64Array.from(values).sort()[values.length >> 1];
+const brief = (traits) => syntheticVoice({ sampleRate: 16000, seconds: 2, ...traits });
 
 describe('syntheticVoice', () => {
   it.each([
@@ -56,5 +57,42 @@ describe('syntheticVoice', () => {
     expect(() => syntheticVoice({ sampleRate: 16000, seconds: 1, breathiness: 2 })).toThrow(
       /breathiness must be 0 to 1/,
     );
+  });
+
+  it.each([40, 110, 440, 1100])('holds a vowel at %i Hz with the vibrato that it claims', (pitchHz) => {
+    const { samples, pitch } = brief({ manner: 'held', pitchHz, vibratoSemitones: 0.7, vibratoHz: 5, roughness: 0 });
+    const swing = voicedPitches({ pitch }).map((hz) => 12 * Math.log2(hz / pitchHz));
+    expect(swing.length).toBeGreaterThan(195);
+    expect([swing[0], swing.at(-1)]).toEqual([expect.closeTo(-0.7, 1), expect.closeTo(0.7, 1)]);
+    const half = Math.max(160, Math.round(18000 / pitchHz));
+    const detector = PitchDetector.forFloat32Array(2 * half);
+    const cents = [...pitch.f0.keys()].slice(10, -10).map((frame) => {
+      const [hz] = detector.findPitch(samples.subarray(160 * frame - half, 160 * frame + half), 16000);
+      return Math.abs(1200 * Math.log2(hz / pitch.f0[frame]));
+    });
+    expect(median(cents)).toBeLessThan(20);
+  });
+
+  it('follows a given contour, and is silent where that is 0', () => {
+    const contour = (time) => (time > 0.8 && time < 1.2 ? 0 : 100 * 2 ** time);
+    const { samples, pitch } = brief({ manner: 'held', contour });
+    for (const frame of [10, 70, 100, 130, 190]) expect(pitch.f0[frame]).toBeCloseTo(contour(frame / 100), 2);
+    expect(decibels(power(samples.subarray(15000, 19000)) / power(samples))).toBeLessThan(-40);
+    expect(() => brief({ contour: () => Number.NaN })).toThrow(/contour must give 0 or 30 to 1500 Hz/);
+  });
+
+  it('whispers without a period, creaks low, laughs high in short calls, and sings notes of the scale', () => {
+    const whisper = brief({ manner: 'whisper' });
+    expect(voicedPitches(whisper)).toHaveLength(0);
+    expect(Math.abs(decibels(power(whisper.samples) / power(brief({}).samples)))).toBeLessThan(3);
+    const middle = (traits) => median(voicedPitches(brief({ pitchHz: 120, ...traits })));
+    expect(middle({ creakiness: 1 })).toBeLessThan(75);
+    expect(middle({ manner: 'laughter' })).toBeGreaterThan(150);
+    const { f0 } = brief({ manner: 'laughter' }).pitch;
+    expect(f0.filter((hz, frame) => hz > 0 && f0[frame - 1] === 0).length).toBeGreaterThanOrEqual(4);
+    const notes = voicedPitches(brief({ manner: 'sung', pitchHz: 440, vibratoSemitones: 0, roughness: 0 }));
+    const offScale = (hz) => Math.abs(((12 * Math.log2(hz / 55) + 0.5) % 1) - 0.5);
+    expect(median(notes.map(offScale))).toBeLessThan(0.02);
+    expect(median(voicedPitches(brief({ age: 'child' })))).toBeGreaterThan(230);
   });
 });
