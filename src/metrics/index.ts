@@ -1,3 +1,4 @@
+export { type DiarizationErrors, diarizationErrors, type Turn } from './diarization.ts';
 export { estoi } from './estoi.ts';
 export { applyGains, type PresenceErrors, periodograms, presenceErrors, type TimeFrequencyMap } from './gains.ts';
 export { type GainScores, inferredGainScores } from './inferred-gains.ts';
