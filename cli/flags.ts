@@ -14,6 +14,14 @@ export function countFlag(text: string): number {
   return Number(text);
 }
 
+/** Parses seconds, or a time as a player shows it: `1:30.5` or `1:02:03`. */
+export function timeFlag(text: string): number {
+  if (!/^(\d+(:[0-5]?\d){0,2})?(\.\d+)?$/.test(text) || text === '') {
+    throw new InvalidArgumentError('Expected seconds such as 90.5, or a time such as 1:30.5.');
+  }
+  return text.split(':').reduce((seconds, part) => 60 * seconds + Number(part), 0);
+}
+
 /** Parses a list such as `0,2,4-7`. */
 export function channelsFlag(text: string): number[] {
   return text.split(',').flatMap((part) => {

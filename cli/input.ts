@@ -1,15 +1,16 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { MicrophoneArray } from '../arrays/index.ts';
 import type { AudioFormat, Warn } from '../src/formats/audio-stream.ts';
+import type { Stretch } from '../src/formats/excerpt.ts';
 import { SAMPLE_BYTES, type SampleFormat } from '../src/formats/pcm.ts';
 import { readArray } from '../src/node/read-array.ts';
 import { type AudioReader, openAudio } from '../src/node/read-audio.ts';
-import { channelsFlag } from './flags.ts';
+import { channelsFlag, timeFlag } from './flags.ts';
 import { findRecordings } from './folders.ts';
 import { warn } from './messages.ts';
 
 /** The flags of every command that reads a recording. */
-export interface InputFlags {
+export interface InputFlags extends Stretch {
   array?: string;
   channels?: number[];
   join?: boolean;
@@ -34,13 +35,15 @@ const RAW_ALIASES: Record<string, SampleFormat> = {
   f64le: 'float64',
 };
 
-/** Adds `--array`, `--channels`, `--join` and `--raw`. The command declares its own `<input...>`. */
+/** Adds the flags above. The command declares its own `<input...>`. */
 export function addInputFlags(command: Command): Command {
   return command
     .option('--array <array>', 'a preset (respeaker-usb), a shape (line:4x0.05), or a JSON, CSV or XML file')
     .option('--channels <list>', 'the channels to use, counted from 0, such as 0,2 or 1-4', channelsFlag)
     .option('--join', 'the inputs are the microphones of one recording, in order')
-    .option('--raw <format:rate:channels>', 'the input is PCM with no header, such as int16:16000:6', rawFlag);
+    .option('--raw <format:rate:channels>', 'the input is PCM with no header, such as int16:16000:6', rawFlag)
+    .option('--start <time>', 'read from here on, such as 90 or 1:30.5; times stay those of the whole file', timeFlag)
+    .option('--end <time>', 'read up to here', timeFlag);
 }
 
 /** Reads the array, if one is named. */
@@ -48,20 +51,24 @@ export async function inputSettings({ array, channels }: InputFlags): Promise<In
   return { array: array === undefined ? undefined : await readArray(array), channels };
 }
 
-/** Opens one recording: a file, `-` for standard input, or several files or a folder with `--join`. */
+/**
+ * Opens one recording: a file, `-` for standard input, or several files or a folder with `--join`. After `--start`, a
+ * command adds the reader's `startSeconds` to every time that it gives.
+ */
 export async function openInput(
   inputs: string | readonly string[],
-  { join, raw }: InputFlags = {},
+  { join, raw, start, end }: InputFlags = {},
   onWarning: Warn = warn,
 ): Promise<AudioReader> {
-  const paths = join ? findRecordings([inputs].flat(), { raw: raw !== undefined }) : [inputs].flat();
+  const paths = join ? findRecordings([inputs].flat(), { raw: raw !== undefined, join }, onWarning) : [inputs].flat();
   if (paths.length > 1 && !join) {
     throw new Error(`Expected one input but got ${paths.length}; add --join if they are one recording's microphones.`);
   }
-  if (paths.length > 1) return openAudio(paths, { raw, onWarning });
-  if (paths[0] !== '-') return openAudio(paths[0], { raw, onWarning });
+  const options = { raw, start, end, onWarning };
+  if (paths.length > 1) return openAudio(paths, options);
+  if (paths[0] !== '-') return openAudio(paths[0], options);
   if (process.stdin.isTTY) throw new Error('Nothing is piped to standard input; pipe audio in, or name a file.');
-  return openAudio(process.stdin, { raw, onWarning });
+  return openAudio(process.stdin, options);
 }
 
 function rawFlag(text: string): AudioFormat {

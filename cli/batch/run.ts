@@ -5,7 +5,7 @@ import { discardUnfinished, type Output, withOutput } from '../../src/node/outpu
 import { isFolder } from '../folders.ts';
 import { checkSettings, extensionFor, type Job } from '../jobs/job.ts';
 import { reportError, warn } from '../messages.ts';
-import { destinationOf, protectInputs } from '../output.ts';
+import { checkDistinct, destinationOf } from '../output.ts';
 import { startProgressBar } from '../progress.ts';
 import { planBatch, type Shard } from './plan.ts';
 import { runOnPool } from './pool.ts';
@@ -35,7 +35,7 @@ export async function runBatch(
     shard,
   });
   const results = folder === undefined ? [output] : files.map(({ result }) => join(folder, result));
-  protectInputs([...files.map(({ input }) => input), ...alsoRead], results);
+  checkDistinct([...files.map(({ input }) => input), ...alsoRead], results);
   const tasks = files.map((file) => ({ job, file, folder }));
   const threadCount = flags.jobs ?? availableParallelism();
   const outcomes = await (folder === undefined

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.ts';
 import { choiceOption } from '../flags.ts';
-import { AUDIO_FILE } from '../folders.ts';
 import { dispatch } from '../jobs/dispatch.ts';
 import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
+import { checkTextName } from '../output.ts';
 
 interface PitchFlags extends JobFlags {
   preset?: 'thesis';
@@ -24,9 +24,7 @@ export function register(program: Command): void {
 
 async function pitch(inputs: string[], flags: PitchFlags): Promise<void> {
   const { output = '', format = trackFormatOf(output) ?? 'csv', preset, raw } = flags;
-  // `pitch -o *.wav` would otherwise replace the first recording with the others' tracks.
-  if (AUDIO_FILE.test(output))
-    throw new Error(`${output} is the name of a recording; give the track a name such as pitch.csv.`);
+  checkTextName(output);
   const options = { ...(await analysisOptions(flags)), preset };
   await dispatch({ command: 'pitch', options, format, raw }, inputs, flags, [flags.array]);
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Block } from '../../src/dsp/audio.ts';
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
+import { excerpt } from '../../src/formats/excerpt.ts';
 import type { AudioReader } from '../../src/node/read-audio.ts';
 import { chooseChannels } from '../../src/pipeline/input.ts';
 import { findRecordings, isFolder } from '../folders.ts';
@@ -35,10 +36,15 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
   if (report && !/\.(html?|svg)$/i.test(report))
     throw new Error(`Cannot write a report as ${report}; end the name in .html or .svg.`);
   protectInputs(
-    [...(flags.join ? findRecordings(inputs, { raw: flags.raw !== undefined }) : inputs), ...alsoRead],
+    [
+      ...(flags.join ? findRecordings(inputs, { raw: flags.raw !== undefined, join: true }, () => {}) : inputs),
+      ...alsoRead,
+    ],
     [output, report],
   );
-  const audio = capture ? await startCapture({ ...capture, device: flags.device }) : await openInput(inputs, flags);
+  const audio = capture
+    ? excerpt(await startCapture({ ...capture, device: flags.device }), flags)
+    : await openInput(inputs, flags);
   const name = inputs.join(' + ').replace(/^-?$/, 'input');
   const run = report
     ? runWithReport(job, audio, name, output, report)

@@ -11,8 +11,20 @@ export interface AudioFormat extends StreamFormat {
 export interface AudioStream extends AudioFormat {
   /** Samples a channel according to the header, if it says. The blocks may hold more or fewer. */
   frameCount?: number;
+  /** Where the blocks begin in the recording, if they are only a stretch of it. */
+  startSeconds?: number;
   /** To be read once. Each block is overwritten by the next. */
   blocks: AsyncIterable<Block>;
+}
+
+/** An open recording. Reading its blocks to the end, or leaving the loop, closes it; so does `await using`. */
+export interface AudioReader extends AudioStream, AsyncDisposable {
+  /** Closes a recording whose blocks will not be read. */
+  close(): Promise<void>;
+}
+
+export function closable(stream: AudioStream, close: () => Promise<void>): AudioReader {
+  return { ...stream, close, [Symbol.asyncDispose]: close };
 }
 
 /** Takes a sentence about something amiss that did not stop the work. */

@@ -12,10 +12,11 @@ const LONG_SIZES_BYTES = 28;
  * The bytes before a WAV file's samples. `frameCount` is Infinity while unknown. With `mayBeLong`, room is kept for
  * RF64's long sizes (EBU Tech 3306), so that the header is equally long whatever the count turns out to be.
  */
-export function wavHeader(format: AudioFormat, frameCount: number, mayBeLong: boolean): Uint8Array {
+export function wavHeader(format: AudioFormat, frameCount: number, mayBeLong: boolean, software?: string): Uint8Array {
   const dataBytes = frameCount * format.channelCount * SAMPLE_BYTES[format.sampleFormat];
   const description = chunk('fmt ', describe(format));
   if (WAV_CODES[format.sampleFormat] !== 1) description.push(...chunk('fact', size(frameCount)));
+  if (software) description.push(...softwareTag(software));
   const riffBytes = 12 + (mayBeLong ? 8 + LONG_SIZES_BYTES : 0) + description.length + 2 * Math.ceil(dataBytes / 2);
   const isLong = mayBeLong && riffBytes > MAX_WAV_BYTES && frameCount < Infinity;
   const room = mayBeLong ? chunk('JUNK', integer(0, LONG_SIZES_BYTES)) : [];
@@ -46,6 +47,11 @@ function describe({ sampleRate, channelCount, sampleFormat }: AudioFormat): numb
   // The channel mask is zero: microphones are not loudspeakers, and no program should mix them as such.
   const extension = [...integer(8 * sampleBytes, 2), ...integer(0, 4), ...integer(code, 2), ...GUID_TAIL];
   return [...integer(EXTENSIBLE, 2), ...fields, ...integer(extension.length, 2), ...extension];
+}
+
+/** The text ends with a zero, and is padded to an even length. */
+function softwareTag(name: string): number[] {
+  return chunk('LIST', [...tag('INFO'), ...chunk('ISFT', tag(name + (name.length % 2 ? '\0' : '\0\0')))]);
 }
 
 function chunk(name: string, body: number[]): number[] {

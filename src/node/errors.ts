@@ -31,3 +31,12 @@ export async function aboutFile<Result>(path: string, work: () => Result | Promi
     throw error instanceof FileError ? error : new FileError(path, error);
   }
 }
+
+/** The same for synchronous work. */
+export function aboutFileNow<Result>(path: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof FileError ? error : new FileError(path, error);
+  }
+}

@@ -2,6 +2,7 @@ import { registerFlacEncoder } from '@mediabunny/flac-encoder';
 import { AudioSample, AudioSampleSource, FlacOutputFormat, Output as Muxer, StreamTarget } from 'mediabunny';
 import type { AudioStream } from '../formats/audio-stream.ts';
 import { encodePcm, interleave, SAMPLE_BYTES } from '../formats/pcm.ts';
+import { SOFTWARE } from '../formats/signatures.ts';
 import type { Output } from './output.ts';
 
 const SAMPLE_RATES = [8000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 88_200, 96_000, 176_400, 192_000];
@@ -23,6 +24,7 @@ export async function writeFlac(output: Output, stream: AudioStream): Promise<vo
     format: new FlacOutputFormat({ appendOnly: !output.overwrite }),
     target: new StreamTarget(target),
   });
+  muxer.setMetadataTags({ raw: { ENCODER: SOFTWARE } });
   const source = new AudioSampleSource({ codec: 'flac' });
   muxer.addAudioTrack(source);
   let position = 0;

@@ -1,6 +1,6 @@
 import { type Block, checkFormat } from '../dsp/audio.ts';
+import { type AudioReader, closable } from '../formats/audio-stream.ts';
 import { SAMPLE_BYTES } from '../formats/pcm.ts';
-import type { AudioReader } from './read-audio.ts';
 
 /** Reads several files side by side as one recording, with their channels in the order given. */
 export async function joinStreams(
@@ -16,7 +16,7 @@ export async function joinStreams(
     checkAlike(paths, readers, 'frameCount', 'samples; trim them to one length');
     const [finest] = readers.toSorted((a, b) => SAMPLE_BYTES[b.sampleFormat] - SAMPLE_BYTES[a.sampleFormat]);
     const channelCount = readers.reduce((sum, reader) => sum + reader.channelCount, 0);
-    const joined = { ...finest, channelCount, blocks: sideBySide(paths, readers, close), close };
+    const joined = closable({ ...finest, channelCount, blocks: sideBySide(paths, readers, close) }, close);
     checkFormat(joined);
     return joined;
   } catch (error) {

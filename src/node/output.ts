@@ -14,12 +14,24 @@ import {
   writeSync,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { aboutFile } from './errors.ts';
+import { pathFromBytes, systemPath } from './system-path.ts';
 
 /** A file's path, or a stream such as `process.stdout`. */
 export type Destination = string | Writable;
+
+/** A file that other processes may be making too. */
+export interface SharedFile {
+  path: string;
+  /** Called when the file is whole. `rename` gives it its name; if this throws instead, it is discarded. */
+  publish(rename: () => void): Promise<void>;
+}
+
+/** All that can be written to. */
+export type Target = Destination | SharedFile;
 
 /** Where bytes go. They are the caller's again once the promise settles. */
 export interface Output {
@@ -35,30 +47,39 @@ const unfinished = new Set<string>();
  * its own when `produce` has finished. Missing folders are made.
  */
 export async function withOutput<Result>(
-  destination: Destination,
+  target: Target,
   produce: (output: Output) => Promise<Result>,
 ): Promise<Result> {
-  if (typeof destination !== 'string') return produce(streamOutput(destination));
-  const attempt = <Value>(work: () => Value | Promise<Value>) => aboutFile(destination, work);
-  const existing = await attempt(() => statSync(destination, { throwIfNoEntry: false }));
+  if (typeof target === 'string') return withFile({ path: target, publish: async (rename) => rename() }, produce);
+  return 'publish' in target ? withFile(target, produce) : produce(streamOutput(target));
+}
+
+/** Undefined for a stream. */
+export function pathOf(target: Target): string | undefined {
+  return typeof target === 'string' ? target : 'publish' in target ? target.path : undefined;
+}
+
+async function withFile<Result>(target: SharedFile, produce: (output: Output) => Promise<Result>): Promise<Result> {
+  const attempt = <Value>(work: () => Value | Promise<Value>) => aboutFile(target.path, work);
+  const named = systemPath(target.path);
+  const existing = await attempt(() => statSync(named, { throwIfNoEntry: false }));
 
   // A device or a named pipe is written to, never replaced. It may take any time to answer.
   if (existing && !existing.isFile()) {
-    const device = await attempt(() => open(destination, 'w'));
-    const write = (bytes: Uint8Array) => attempt(() => device.writeFile(bytes));
-    return produce({ write }).finally(() => attempt(() => device.close()));
+    await using device = await attempt(() => open(named, 'w'));
+    return await produce({ write: (bytes) => attempt(() => device.writeFile(bytes)) });
   }
   // Renaming would replace even a file that the user has protected.
-  if (existing) await attempt(() => accessSync(destination, constants.W_OK));
-  const path = existing ? realpathSync.native(destination) : await attempt(() => pastLinks(destination));
-  const partial = join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8));
-  await attempt(() => mkdirSync(dirname(path), { recursive: true }));
+  if (existing) await attempt(() => accessSync(named, constants.W_OK));
+  const path = await attempt(() => pastLinks(target.path));
+  const partial = systemPath(join(dirname(path), partialPrefix(path) + Math.random().toString(36).slice(2, 8)));
+  await attempt(() => mkdirSync(systemPath(dirname(path)), { recursive: true }));
   unfinished.add(path);
   try {
     const file = await attempt(() => openSync(partial, 'w', existing?.mode));
     const write = (bytes: Uint8Array, position?: number) => attempt(() => writeNow(file, bytes, position));
     const result = await produce({ write, overwrite: write }).finally(() => attempt(() => closeSync(file)));
-    await attempt(() => renameSync(partial, path));
+    await attempt(() => target.publish(() => renameSync(partial, systemPath(path))));
     return result;
   } catch (error) {
     rmSync(partial, { force: true });
@@ -69,30 +90,34 @@ export async function withOutput<Result>(
 }
 
 /** Writes text as UTF-8. A file appears whole or not at all. */
-export function writeText(destination: Destination, text: string): Promise<void> {
-  return withOutput(destination, (output) => output.write(Buffer.from(text)));
+export function writeText(target: Target, text: string): Promise<void> {
+  return withOutput(target, (output) => output.write(Buffer.from(text)));
 }
 
 /** For a process that is about to be ended: removes what it has written towards these files, by default this thread's. */
 export function discardUnfinished(paths: Iterable<string> = unfinished): void {
   for (const path of paths) {
     try {
-      const partials = readdirSync(dirname(path)).filter((name) => name.startsWith(partialPrefix(path)));
-      for (const name of partials) rmSync(join(dirname(path), name));
+      for (const name of readdirSync(systemPath(dirname(path)), 'buffer').map(pathFromBytes)) {
+        if (name.startsWith(partialPrefix(path))) rmSync(systemPath(join(dirname(path), name)));
+      }
     } catch {
       // The folder was not made yet, or the file has just been finished.
     }
   }
 }
 
-/** A link to a file that is yet to be made is written through, like any other. */
+/** A link is written through, even to a file that is yet to be made. */
 function pastLinks(path: string): string {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
-  return pastLinks(resolve(realpathSync.native(dirname(path)), readlinkSync(path)));
+  if (!lstatSync(systemPath(path), { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  const folder = pathFromBytes(realpathSync.native(systemPath(dirname(path)), 'buffer'));
+  return pastLinks(resolve(folder, pathFromBytes(readlinkSync(systemPath(path), 'buffer'))));
 }
 
+/** Containers that share a folder often have the same process number, so the host is part of the name. */
 function partialPrefix(path: string): string {
-  return `.${basename(path).slice(0, 48)}.partial-${process.pid}-`;
+  const name = basename(path).slice(0, 48).toWellFormed();
+  return `.${name}.partial-${hostname().slice(0, 16)}-${process.pid}-`;
 }
 
 /** Waking a thread for each block would cost more than the write itself. */

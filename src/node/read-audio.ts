@@ -1,28 +1,24 @@
-import { fstatSync, readSync } from 'node:fs';
+import { fstatSync, readSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.ts';
-import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
+import { type AudioFormat, type AudioReader, type AudioStream, closable, type Warn } from '../formats/audio-stream.ts';
 import { ByteReader } from '../formats/byte-reader.ts';
 import { decodeAudio } from '../formats/decode-audio.ts';
+import { checkStretch, excerpt, type Stretch } from '../formats/excerpt.ts';
 import type { SampleFormat } from '../formats/pcm.ts';
 import { aboutFile, FileError } from './errors.ts';
 import { joinStreams } from './join-streams.ts';
+import { systemPath } from './system-path.ts';
 
 /** A file's path, a stream of its bytes such as `process.stdin`, or several paths with one microphone in each. */
 export type AudioSource = string | AsyncIterable<Uint8Array> | readonly string[];
 
 /** How to read audio. */
-export interface ReadOptions {
+export interface ReadOptions extends Stretch {
   /** Describes interleaved little-endian samples that have no header. */
   raw?: AudioFormat;
   /** Hears of a file that is cut off or longer than it says. The default is `process.emitWarning`. */
   onWarning?: Warn;
-}
-
-/** An open recording. Reading its blocks to the end, or leaving the loop, closes it. */
-export interface AudioReader extends AudioStream {
-  /** Closes a recording whose blocks will not be read. */
-  close(): Promise<void>;
 }
 
 /** A recording, with the way its file stored it. */
@@ -30,18 +26,24 @@ export interface StoredAudio extends Audio {
   sampleFormat: SampleFormat;
 }
 
+export type { AudioReader };
+
 const CHUNK_BYTES = 2 ** 17;
 
-/** Opens WAV, FLAC, AIFF or raw PCM of any length, to be read in flat memory. */
+/** Opens a recording of any length, to be read in flat memory. Kinds other than WAV, FLAC, AIFF and raw need ffmpeg. */
 export async function openAudio(source: AudioSource, options: ReadOptions = {}): Promise<AudioReader> {
+  const { raw, start, end, onWarning = (message) => process.emitWarning(message) } = options;
+  checkStretch({ start, end });
   if (typeof source !== 'string' && !(Symbol.asyncIterator in source)) {
-    return joinStreams(source, (path) => openAudio(path, options));
+    return excerpt(await joinStreams(source, (path) => openAudio(path, { raw, onWarning })), { start, end });
   }
-  const { raw, onWarning = (message) => process.emitWarning(message) } = options;
   const name = typeof source === 'string' ? source : 'input';
   const warn = (message: string) => onWarning(`${name}: ${message}`);
   const chunks = (typeof source === 'string' ? fileChunks(source) : source)[Symbol.asyncIterator]();
-  const close = async () => void (await chunks.return?.());
+  const reader = new ByteReader(chunks);
+  const opened = new AsyncDisposableStack();
+  opened.defer(async () => void (await chunks.return?.()));
+  const close = () => opened.disposeAsync();
 
   async function* closing(blocks: AsyncIterable<Block>): AsyncGenerator<Block> {
     try {
@@ -53,10 +55,16 @@ export async function openAudio(source: AudioSource, options: ReadOptions = {}):
     }
   }
 
+  async function decodeOther(kind: string): Promise<AudioStream> {
+    const { openWithFfmpeg } = await import('./ffmpeg.ts');
+    const isFile = typeof source === 'string' && statSync(systemPath(source)).isFile();
+    return opened.use(await openWithFfmpeg(isFile ? source : reader, kind, warn));
+  }
+
   try {
-    const reader = new ByteReader(chunks);
-    const stream = await aboutFile(name, () => decodeAudio(reader, warn, raw));
-    return { ...stream, blocks: closing(stream.blocks), close };
+    const whole = await aboutFile(name, () => decodeAudio(reader, warn, { raw, decodeOther }));
+    const stream = excerpt(whole, { start, end });
+    return closable({ ...stream, blocks: closing(stream.blocks) }, close);
   } catch (error) {
     await close();
     throw error;
@@ -90,18 +98,14 @@ export async function collectAudio(stream: AudioStream): Promise<StoredAudio> {
 }
 
 async function* fileChunks(path: string): AsyncGenerator<Uint8Array> {
-  const file = await open(path);
-  try {
-    const buffer = new Uint8Array(CHUNK_BYTES);
-    // A file answers sooner than a thread can be woken to ask it. A named pipe may take any time.
-    const isPrompt = fstatSync(file.fd).isFile();
-    for (;;) {
-      const count = isPrompt ? readSync(file.fd, buffer) : (await file.read(buffer)).bytesRead;
-      if (count === 0) return;
-      yield buffer.subarray(0, count);
-      await new Promise(setImmediate);
-    }
-  } finally {
-    await file.close();
+  await using file = await open(systemPath(path));
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  // A file answers sooner than a thread can be woken to ask it. A named pipe may take any time.
+  const isPrompt = fstatSync(file.fd).isFile();
+  for (;;) {
+    const count = isPrompt ? readSync(file.fd, buffer) : (await file.read(buffer)).bytesRead;
+    if (count === 0) return;
+    yield buffer.subarray(0, count);
+    await new Promise(setImmediate);
   }
 }

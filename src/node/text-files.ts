@@ -5,11 +5,12 @@ import { trackFormatOf } from '../formats/track-writer.ts';
 import type { PitchContour, PitchTrack } from '../pitch/track.ts';
 import { aboutFile } from './errors.ts';
 import { writeText } from './output.ts';
+import { systemPath } from './system-path.ts';
 
 /** Reads a UTF-8 file and parses it. Any error names the file. */
 export function readText<Value>(path: string, parse: (text: string) => Value | Promise<Value>): Promise<Value> {
   return aboutFile(path, async () => {
-    const text = new TextDecoder().decode(await readFile(path));
+    const text = new TextDecoder().decode(await readFile(systemPath(path)));
     if (text.includes('\0')) throw new Error('This is not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel).');
     if (text.trim() === '') throw new Error('It is empty; save it again.');
     return parse(text);

@@ -3,9 +3,10 @@ import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '.
 import { checkChoice } from '../dsp/choices.ts';
 import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
 import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
+import { SOFTWARE } from '../formats/signatures.ts';
 import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.ts';
 import { vectors } from '../kernels/vectors.ts';
-import { type Destination, type Output, withOutput } from './output.ts';
+import { type Destination, type Output, pathOf, type Target, withOutput } from './output.ts';
 
 /** The kinds of audio file that are written. `raw` is interleaved little-endian samples with no header. */
 export const CONTAINERS = ['wav', 'flac', 'raw'] as const;
@@ -44,7 +45,7 @@ export async function writeAudio(destination: Destination, input: AudioInput, op
 
 /** Writes blocks as they come, in flat memory. WAV becomes RF64 past 4 GiB. */
 export async function writeAudioStream(
-  destination: Destination,
+  destination: Target,
   stream: AudioStream,
   options: WriteOptions = {},
 ): Promise<void> {
@@ -63,9 +64,10 @@ export async function writeAudioStream(
 }
 
 /** The kind of file that a destination's name asks for. */
-function containerOf(destination: Destination): Container {
-  const container = typeof destination === 'string' ? EXTENSIONS[extname(destination).toLowerCase()] : 'wav';
-  if (!container) throw new Error(`Cannot write audio as ${destination}; end the name in .wav, .flac or .raw.`);
+function containerOf(destination: Target): Container {
+  const path = pathOf(destination) ?? '';
+  const container = EXTENSIONS[extname(path).toLowerCase()];
+  if (!container) throw new Error(`Cannot write audio as ${path}; end the name in .wav, .flac or .raw.`);
   return container;
 }
 
@@ -111,9 +113,11 @@ async function writeSamples(output: Output, { blocks, sampleFormat }: AudioStrea
 async function writeWav(output: Output, stream: AudioStream): Promise<void> {
   const frameBytes = stream.channelCount * SAMPLE_BYTES[stream.sampleFormat];
   const mayBeLong = output.overwrite !== undefined && (stream.frameCount ?? Infinity) * frameBytes > MAX_WAV_BYTES / 2;
-  await output.write(wavHeader(stream, Infinity, mayBeLong));
+  // Many a program at the end of a pipe skips 44 bytes and takes the rest for samples, so only a file gets the tag.
+  const header = (frameCount: number) => wavHeader(stream, frameCount, mayBeLong, output.overwrite && SOFTWARE);
+  await output.write(header(Infinity));
   const frameCount = await writeSamples(output, stream);
   if (!output.overwrite) return;
   if ((frameCount * frameBytes) % 2 === 1) await output.write(new Uint8Array(1));
-  await output.overwrite(wavHeader(stream, frameCount, mayBeLong), 0);
+  await output.overwrite(header(frameCount), 0);
 }

@@ -157,9 +157,11 @@ describe.skipIf(!isLinux || (!process.env.CI && !(await import('node-web-audio-a
           'float32',
         ),
       );
+      const bindings = levels.map((_, channel) => `bindings.${channel} { slave a channel ${channel} }`).join(' ');
+      const fourChannels = `{ type multi slaves.a { pcm { type null } channels 4 } ${bindings} }`;
       const card = withAlsa(
         file,
-        `pcm.default { type file slave.pcm { type null } file "/dev/null" infile "${samples}" }`,
+        `pcm.default { type file slave.pcm ${fourChannels} file "/dev/null" infile "${samples}" }`,
       );
       const args = ['enhance', '--capture', '16000:4', '--channels', 2, '--beam-only', '-o', file('out/take.wav')];
       const { child, ended } = rahmonic.start(args, card);
@@ -170,6 +172,17 @@ describe.skipIf(!isLinux || (!process.env.CI && !(await import('node-web-audio-a
       const { channels } = await readAudio(file('out/take.wav'), { onWarning: (text) => warnings.push(text) });
       expect([channels[0].length > 3900, warnings]).toEqual([true, []]);
       expect(channels[0].filter((sample) => Math.abs(sample - 0.375) < 0.01).length).toBeGreaterThan(100);
+    });
+
+    it('says so when the card is opened with only two of the channels asked for', () => {
+      const file = scratchFolder();
+      const samples = file('card.raw', encodePcm(new Float32Array(4e5).fill(0.25), 'float32'));
+      const card = withAlsa(
+        file,
+        `pcm.default { type file slave.pcm { type null } file "/dev/null" infile "${samples}" }`,
+      );
+      const { status, stderr } = rahmonic(['pitch', '--capture', '16000:4', '--end', 1], card);
+      expect([status, stderr]).toEqual([0, expect.stringContaining('only its first two channels')]);
     });
 
     it('says what to do without a card', () => {
@@ -242,7 +255,7 @@ describe('mistakes', () => {
 describe.skipIf(!isLinux)('an output appears whole or not at all', () => {
   it.each(['SIGINT', 'SIGTERM'])('on %s', async (signal) => {
     const file = scratchFolder();
-    const { child, ended } = rahmonic.start(['enhance', '-', '--live', '-o', file('old.wav', 'precious')]);
+    const { child, ended } = rahmonic.start(['enhance', '-', '--live', '--force', '-o', file('old.wav', 'precious')]);
     child.stdin.write(vowelWav(150).subarray(0, 9000));
     await until(() => expect(readdirSync(file())).toHaveLength(2));
     child.kill(signal);
