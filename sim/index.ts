@@ -12,8 +12,9 @@ export {
 export type { MicrophoneErrors } from './microphone-errors.ts';
 export type { NoiseKind } from './noise/sources.ts';
 export { measureRt60 } from './room/decay.ts';
-export type { Noise, Place, Placement, Room, Scene, Talker } from './scene/scene.ts';
+export type { Loudspeaker, Noise, Place, Placement, Room, Scene, Talker, Timing } from './scene/scene.ts';
 export { impulseResponses, type SimulatedTalker, type Simulation, simulate } from './scene/simulate.ts';
+export type { Stem } from './scene/stems.ts';
 export type { PitchSource } from './scene/talkers.ts';
 export type { VoiceTraits } from './voice/traits.ts';
 export { syntheticVoice, type Voice, type VoiceOptions } from './voice/voice.ts';

@@ -18,13 +18,14 @@ export function peak(channels: Block): number {
   return highest;
 }
 
-/** Adds `factor` times each channel of `source` to that of `target`, as far as both reach. */
-export function addInto(target: Block, source: Block, factor = 1): void {
+/** Adds `factor` times each channel of `source` to that of `target`, as far as both reach, and returns `target`. */
+export function addInto(target: Block, source: Block, factor = 1): Block {
   target.forEach((sum, channel) => {
     const samples = source[channel];
     for (let index = Math.min(sum.length, samples.length) - 1; index >= 0; index--)
       sum[index] += factor * samples[index];
   });
+  return target;
 }
 
 /** `length` samples from `start` on, beginning again whenever they run out. */

@@ -1,9 +1,13 @@
 import { makeWindow } from '../../src/dsp/windows.ts';
 import { vectors } from '../../src/kernels/vectors.ts';
+import { addInto } from '../signals.ts';
 
 /** Samples by which a band-limited impulse rings before its time. Responses keep them, so they start this early. */
 export const LEAD = 32;
 const OVERSAMPLING = 8;
+/** Within this many samples, a changing delay and gain move in a straight line. */
+const GLIDE_SAMPLES = 32;
+const CHUNK_SAMPLES = 2 ** 13;
 
 let lowPass: Float32Array | undefined;
 
@@ -42,5 +46,35 @@ export class Arrivals {
       v.polyphase(v.load(this.grid), v.load(lowPass), lowPass.length, 0, OVERSAMPLING, 1, samples.length),
     );
     return samples;
+  }
+}
+
+/**
+ * Adds `signal`, which begins at sample `start`, to `heard`. Each of its samples arrives after its own delay, in
+ * samples, which gives the Doppler shift and no comb filtering.
+ */
+export function glide(
+  heard: Float32Array,
+  signal: Float32Array,
+  start: number,
+  wayAt: (index: number) => { delay: number; gain: number },
+): void {
+  for (let chunk = 0; chunk < signal.length; chunk += CHUNK_SAMPLES) {
+    const part = signal.subarray(chunk, chunk + CHUNK_SAMPLES);
+    const length = Math.ceil(part.length / GLIDE_SAMPLES) + 1;
+    const ways = Array.from({ length }, (_, step) => wayAt(chunk + step * GLIDE_SAMPLES));
+    const delays = ways.map(({ delay }) => delay);
+    const least = Math.floor(Math.min(...delays));
+    const arrivals = new Arrivals(part.length + Math.max(...delays) - least);
+    for (let index = 0; index < part.length; index++) {
+      const step = Math.floor(index / GLIDE_SAMPLES);
+      const share = index / GLIDE_SAMPLES - step;
+      const from = ways[step];
+      const to = ways[step + 1];
+      const delay = from.delay + share * (to.delay - from.delay);
+      arrivals.add(index + delay - least, part[index] * (from.gain + share * (to.gain - from.gain)));
+    }
+    const at = start + chunk + least - LEAD;
+    addInto([heard.subarray(Math.max(at, 0))], [arrivals.toSamples().subarray(Math.max(-at, 0))]);
   }
 }

@@ -2,8 +2,8 @@ import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/ind
 import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.ts';
 import { resample } from '../../src/dsp/resampler.ts';
 import { addFiltered } from '../filters.ts';
-import { addInto, padded, peak } from '../signals.ts';
-import { Arrivals, LEAD } from './arrivals.ts';
+import { padded, peak } from '../signals.ts';
+import { glide, LEAD } from './arrivals.ts';
 import { impulseResponse, reflections, type Shoebox } from './images.ts';
 import { type Path, pathLength, placeAt } from './path.ts';
 
@@ -32,9 +32,6 @@ export interface Propagation {
 export const MIN_DISTANCE = 0.01;
 /** A moving source's reflections are computed at places at most this many metres apart. */
 const STEP_METRES = 0.2;
-/** Within this many samples, a moving source's distance changes in a straight line. */
-const GLIDE_SAMPLES = 32;
-const CHUNK_SAMPLES = 2 ** 13;
 const DIRECT_SOUND_SECONDS = 0.0025;
 
 /** How many places along a path get reflections of their own. */
@@ -99,28 +96,14 @@ function addResponses(heard: Block, responses: Block, signal: Float32Array, star
   addFiltered(heard, filters, [signal], start - LEAD);
 }
 
-/** Every sample arrives after its own delay, which gives the Doppler shift and no comb filtering. */
 function movingDirect(signal: Float32Array, path: Path, microphone: Position, venue: Venue): Float32Array {
   const { sampleRate, length } = venue;
-  const samplesPerMetre = sampleRate / SPEED_OF_SOUND;
   const start = length - signal.length;
-  const distanceAt = (index: number) =>
-    Math.max(distanceBetween(placeAt(path, (start + index) / length), microphone), MIN_DISTANCE);
-  const longestDelay = samplesPerMetre * Math.max(...path.map((place) => distanceBetween(place, microphone)));
   const heard = new Float32Array(length);
-  for (let chunk = 0; chunk < signal.length; chunk += CHUNK_SAMPLES) {
-    const arrivals = new Arrivals(CHUNK_SAMPLES + longestDelay);
-    for (let glide = chunk; glide < chunk + CHUNK_SAMPLES; glide += GLIDE_SAMPLES) {
-      const from = distanceAt(glide);
-      const slope = (distanceAt(glide + GLIDE_SAMPLES) - from) / GLIDE_SAMPLES;
-      for (let index = glide; index < Math.min(glide + GLIDE_SAMPLES, signal.length); index++) {
-        const distance = from + slope * (index - glide);
-        arrivals.add(index - chunk + distance * samplesPerMetre, signal[index] / distance);
-      }
-    }
-    const at = start + chunk - LEAD;
-    addInto([heard.subarray(Math.max(at, 0))], [arrivals.toSamples().subarray(Math.max(-at, 0))]);
-  }
+  glide(heard, signal, start, (index) => {
+    const distance = Math.max(distanceBetween(placeAt(path, (start + index) / length), microphone), MIN_DISTANCE);
+    return { delay: (distance * sampleRate) / SPEED_OF_SOUND, gain: 1 / distance };
+  });
   return heard;
 }
 

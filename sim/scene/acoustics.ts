@@ -4,7 +4,7 @@ import { drawMicrophones, type RealMicrophone } from '../microphone-errors.ts';
 import { absorptionForRt60, CALIBRATION_PROBES, measureRt60 } from '../room/decay.ts';
 import { impulseResponse, type Shoebox } from '../room/images.ts';
 import { type Propagation, propagateAlong, propagateThrough, type Venue } from '../room/propagation.ts';
-import type { Plan, Route } from './plan.ts';
+import { type Plan, type Route, routesOf } from './plan.ts';
 
 /** The room and the microphones of a scene, as built. */
 export interface Acoustics {
@@ -25,8 +25,9 @@ export function buildAcoustics(plan: Plan, random = new Random(plan.seed).fork()
 }
 
 /** An RT60 is met on average between the first source and a few of the microphones. */
-function buildRoom({ room, site, talkers, noises, sampleRate }: Plan): Shoebox | undefined {
-  const [source] = [...talkers, ...noises].flatMap(({ route }) => (route && 'path' in route ? route.path : []));
+function buildRoom(plan: Plan): Shoebox | undefined {
+  const { room, site, sampleRate } = plan;
+  const [source] = routesOf(plan).flatMap((route) => ('path' in route ? route.path : []));
   if (!room || !source) return undefined;
   const { size, responseSeconds, decaySeconds } = room;
   if ('absorption' in room) return { size, responseSeconds, absorption: room.absorption };

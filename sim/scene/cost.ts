@@ -4,7 +4,7 @@ import { CROWD_SIZE } from '../noise/sources.ts';
 import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.ts';
 import { imageCount } from '../room/images.ts';
 import { placeCount } from '../room/propagation.ts';
-import type { Plan } from './plan.ts';
+import { type Plan, routesOf } from './plan.ts';
 
 /** Over all microphones. Rendering holds about four copies. */
 const MAX_SAMPLES = 1e8;
@@ -36,11 +36,12 @@ export function checkCost(plan: Plan): void {
   );
 }
 
-function roomSteps({ room, site, talkers, noises, sampleRate }: Plan): number {
+function roomSteps(plan: Plan): number {
+  const { room, site, sampleRate } = plan;
   if (!room) return 0;
   const steps = (responseSeconds: number) =>
     imageCount({ size: room.size, responseSeconds }) + 30 * responseSeconds * sampleRate;
-  const places = [...talkers, ...noises].map(({ route }) => (route && 'path' in route ? placeCount(route.path) : 0));
+  const places = routesOf(plan).map((route) => ('path' in route ? placeCount(route.path) : 0));
   const responses = sumOf(places) * site.microphones.length;
   return (
     responses * steps(room.responseSeconds) +
@@ -55,7 +56,8 @@ function diffuseSteps({ array, noises, sampleRate, length }: Plan): number {
   return fields && fields * count ** 2 * (length / 4 + (count + 200) * mixingLength(array, sampleRate));
 }
 
-function sourceSteps({ site, talkers, noises, length }: Plan): number {
-  const voices = talkers.length + CROWD_SIZE * noises.filter(({ kind }) => kind === 'babble').length;
-  return 20 * length * (voices + site.microphones.length * (talkers.length + noises.length));
+function sourceSteps({ site, talkers, noises, loudspeakers, length }: Plan): number {
+  const others = [...noises, ...loudspeakers];
+  const voices = talkers.length + CROWD_SIZE * others.filter(({ kind }) => kind === 'babble').length;
+  return 20 * length * (voices + site.microphones.length * (talkers.length + others.length));
 }

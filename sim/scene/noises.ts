@@ -1,28 +1,37 @@
 import type { Block } from '../../src/dsp/audio.ts';
 import { dbToAmplitude } from '../../src/dsp/decibels.ts';
-import type { Random } from '../../src/dsp/random.ts';
+import { Random } from '../../src/dsp/random.ts';
 import { segmentalSnr } from '../../src/metrics/snr.ts';
 import { diffuse, mixingLength } from '../noise/diffuse.ts';
 import { noiseSources } from '../noise/sources.ts';
-import type { Propagation, Venue } from '../room/propagation.ts';
 import { combine, loudestChannel, meanPower } from '../signals.ts';
+import type { Acoustics } from './acoustics.ts';
 import type { PlannedNoise } from './plan.ts';
+import type { Source } from './stems.ts';
 
-/** One noise at the microphones, at an arbitrary level. A point noise comes with its propagation. */
-export function renderNoise(noise: PlannedNoise, venue: Venue, random: Random, propagation?: Propagation): Block {
+/** One noise, at an arbitrary level. */
+export function soundNoise(noise: PlannedNoise, { venue, propagate }: Acoustics, random: Random): Source {
   const { microphones, sampleRate, length } = venue;
   const sound = noise.recording ? loudestChannel(noise.recording, sampleRate) : (noise.kind ?? 'white');
-  const sources = (count: number, extra: number) => noiseSources(sound, count, length + extra, sampleRate, random);
-  // It starts early, so that the room is already full of it.
-  if (propagation) return propagation.render(sources(1, propagation.responses[0].length)[0]);
-  if (noise.field === 'sensor') return sources(microphones.length, 0);
-  const independent = sources(microphones.length, mixingLength({ microphones }, sampleRate));
-  return diffuse(independent, { microphones }, sampleRate, noise.field === 'cylindrical' ? 'cylindrical' : 'spherical');
+  // The seed of `random.fork()`, kept so that each rendering is the same.
+  const seed = Math.floor(random.uniform(0, 2 ** 32));
+  const sources = (count: number, extra: number) =>
+    noiseSources(sound, count, length + extra, sampleRate, new Random(seed));
+  if (noise.route) {
+    const { responses, render, renderDirect } = propagate(noise.route);
+    // It starts early, so that the room is already full of it.
+    const [signal] = sources(1, responses[0].length);
+    return { image: () => render(signal), dry: () => renderDirect(signal) };
+  }
+  if (noise.field === 'sensor') return { image: () => sources(microphones.length, 0) };
+  const independent = () => sources(microphones.length, mixingLength({ microphones }, sampleRate));
+  const field = noise.field === 'cylindrical' ? 'cylindrical' : 'spherical';
+  return { image: () => diffuse(independent(), { microphones }, sampleRate, field) };
 }
 
 /** The factor that brings a noise to its SNR. */
 export function noiseGain(
-  { snrDb, snrMeasure }: PlannedNoise,
+  { snrDb, snrMeasure }: Pick<PlannedNoise, 'snrDb' | 'snrMeasure'>,
   speech: Block,
   noise: Block,
   sampleRate: number,

@@ -6,17 +6,18 @@ import { WALLS } from '../room/images.ts';
 import { type Path, pathLength } from '../room/path.ts';
 import { MAX_SECONDS } from '../voice/voice.ts';
 import { PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.ts';
-import type { Scene } from './scene.ts';
+import type { Scene, Timing } from './scene.ts';
 import { type CheckedPlacement, type CheckedScene, checkExclusive, checkScene } from './schema.ts';
 
 /** A scene whose fields agree with each other, with every default filled in. Nothing is rendered yet. */
-export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises'> {
+export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises' | 'loudspeakers'> {
   /** Samples. */
   length: number;
   site: Site;
   room?: PlannedRoom;
   talkers: PlannedTalker[];
   noises: PlannedNoise[];
+  loudspeakers: PlannedLoudspeaker[];
 }
 
 /** How a source reaches the array: from places, or through measured responses. */
@@ -27,6 +28,11 @@ export type PlannedTalker = CheckedScene['talkers'][number] & { route: Route };
 /** Only a point noise has a route. */
 export type PlannedNoise = CheckedScene['noises'][number] & { route?: Route };
 
+export type PlannedLoudspeaker = Omit<CheckedScene['loudspeakers'][number], 'moved'> & {
+  route: Route;
+  moved?: { time: number; route: Route };
+};
+
 export type PlannedRoom = Pick<NonNullable<CheckedScene['room']>, 'size'> & {
   responseSeconds: number;
   /** Long enough for the whole decay, whatever `responseSeconds` asks. */
@@ -35,14 +41,14 @@ export type PlannedRoom = Pick<NonNullable<CheckedScene['room']>, 'size'> & {
 
 const DEFAULT_SECONDS = 10;
 const DEFAULT_RT60 = 0.4;
-/** Sources without a direction stand this far apart, talkers from 60° on and noises from 160° on. */
+/** Sources without a direction stand this far apart, talkers from 60° on, noises from 160° and loudspeakers from 270°. */
 const AZIMUTH_STEP_DEG = 70;
+const LOUDSPEAKER_DISTANCE = 0.2;
 const MAX_SPEED = 30;
 
 export function planScene(description: Scene): Plan {
   const scene = checkScene(description);
-  const speeches = scene.talkers.flatMap(({ speech }) => (speech ? [secondsOf(speech)] : []));
-  const { seconds = Math.min(Math.max(0, ...speeches), MAX_SECONDS) || DEFAULT_SECONDS } = scene;
+  const { seconds = naturalSeconds(scene) } = scene;
   const site = placeArray(scene);
   const route = (placement: CheckedPlacement, field: string, azimuthDeg: number) =>
     planRoute(placement, field, azimuthDeg, site, seconds);
@@ -50,6 +56,7 @@ export function planScene(description: Scene): Plan {
   const talkers = scene.talkers.map((talker, index) => {
     const field = `talkers[${index}]`;
     checkExclusive(talker, field, 'speech', ['voice']);
+    checkTiming(talker, field, seconds);
     if (talker.labels && !talker.speech)
       throw new RangeError(`${field} has labels but no speech; give both or neither.`);
     return { ...talker, route: route(talker, field, 60 + AZIMUTH_STEP_DEG * index) };
@@ -60,8 +67,52 @@ export function planScene(description: Scene): Plan {
     if (!isPoint(noise, field, site)) return noise;
     return { ...noise, route: route(noise, field, 160 + AZIMUTH_STEP_DEG * index) };
   });
+  const loudspeakers = scene.loudspeakers.map(({ moved, ...loudspeaker }, index) => {
+    const field = `loudspeakers[${index}]`;
+    checkExclusive(loudspeaker, field, 'playback', ['kind', 'voice']);
+    checkTiming(loudspeaker, field, seconds);
+    const { azimuthDeg = 270 + AZIMUTH_STEP_DEG * index, distance = LOUDSPEAKER_DISTANCE } = loudspeaker;
+    const near = (place: CheckedPlacement, name: string) =>
+      route(
+        place.position || place.path || place.rir ? place : { ...place, distance: place.distance ?? distance },
+        name,
+        azimuthDeg,
+      );
+    return {
+      ...loudspeaker,
+      route: near(loudspeaker, field),
+      moved: moved && { time: moved.time, route: near(moved, `${field}.moved`) },
+    };
+  });
   const length = Math.max(1, Math.round(seconds * scene.sampleRate));
-  return { ...scene, length, site, room: scene.room && planRoom(scene.room), talkers, noises };
+  return { ...scene, length, site, room: scene.room && planRoom(scene.room), talkers, noises, loudspeakers };
+}
+
+/** The ways from all sources that have a place. */
+export function routesOf({ talkers, noises, loudspeakers }: Plan): Route[] {
+  const moved = loudspeakers.flatMap(({ moved }) => moved ?? []);
+  return [...talkers, ...noises, ...loudspeakers, ...moved].flatMap(({ route }) => route ?? []);
+}
+
+/** Until the last given turn or recording ends; without any, 10 s from the last start. */
+function naturalSeconds({ talkers }: CheckedScene): number {
+  const ends = talkers.map(
+    ({ start = 0, turns, speech }) => turns?.at(-1)?.[1] ?? (speech ? start + secondsOf(speech) : 0),
+  );
+  const lastStart = Math.max(...talkers.map(({ start = 0 }) => start));
+  const lastEnd = Math.max(...ends);
+  return Math.min(lastEnd > lastStart ? lastEnd : lastStart + DEFAULT_SECONDS, MAX_SECONDS);
+}
+
+function checkTiming(timing: Timing, field: string, seconds: number): void {
+  checkExclusive(timing, field, 'turns', ['start']);
+  const { turns = [], start = turns[0]?.[0] } = timing;
+  if (start >= seconds) throw new RangeError(`${field} starts at ${start} s, when the scene is over; raise seconds.`);
+  const wrong = turns.findIndex(([start, end], index) => end <= start || start < turns[index - 1]?.[1]);
+  if (wrong < 0) return;
+  throw new RangeError(
+    `${field}.turns[${wrong}] is [${turns[wrong].join(', ')}], but a turn is [start, end] and follows the one before.`,
+  );
 }
 
 function planRoute(placement: CheckedPlacement, field: string, azimuthDeg: number, site: Site, seconds: number): Route {

@@ -24,9 +24,16 @@ export interface Scene {
   room?: Room;
   /** They take turns. By default there is one, with a synthetic voice. */
   talkers?: readonly Talker[];
-  /** 3 by default. */
+  /** 3 by default. With `overlap`, the mean of turns that vary. */
   turnSeconds?: number;
+  /**
+   * Makes the talkers converse, with two or more talking in this share of the time with speech. With 1 all talk
+   * throughout. Left out, they have equal turns in a fixed order.
+   */
+  overlap?: number;
   noises?: readonly Noise[];
+  /** Each plays one channel of the playback. */
+  loudspeakers?: readonly Loudspeaker[];
   microphoneErrors?: MicrophoneErrors;
 }
 
@@ -58,14 +65,44 @@ export interface Placement extends Place {
   rir?: AudioInput;
 }
 
+/** When a source sounds. Give one of the two. */
+export interface Timing {
+  /** Seconds of silence before it begins. */
+  start?: number;
+  /** Pairs of a start and an end, in seconds. Each turn goes on where the last left off. */
+  turns?: readonly (readonly [number, number])[];
+}
+
 /** A voice that is wanted. */
-export interface Talker extends Placement {
+export interface Talker extends Placement, Timing {
+  /** At the mouth, against the usual level. If any talker has one, or the scene an `overlap`, the others' is 0. */
+  levelDb?: number;
   /** The traits of the synthetic voice. */
   voice?: Partial<VoiceTraits>;
   /** Clean speech instead. Its loudest channel is used, and repeated if the scene is longer. */
   speech?: AudioInput;
   /** The pitch of `speech`. Left out, the clean speech is tracked. */
   labels?: PitchContour;
+}
+
+/** A device's own loudspeaker. It is 0.2 m from the microphones' centre unless it is placed. */
+export interface Loudspeaker extends Placement, Timing {
+  /** What it plays; `talker` by default. */
+  kind?: NoiseKind;
+  /** The traits of that talker. */
+  voice?: Partial<VoiceTraits>;
+  /** Instead of a kind. Loudspeaker i plays channel i, or the only one. */
+  playback?: AudioInput;
+  /** Its echo against the talkers' speech, over all microphones and the whole scene; 0 by default. */
+  levelDb?: number;
+  /** From the playback to the sound, in whole samples; 0 by default. */
+  delaySeconds?: number;
+  /** The playback's peak is driven to tanh of this. 0, the default, is linear; 1 is mild, and 3 harsh. */
+  distortion?: number;
+  /** By how many parts in a million its clock is faster than the microphones'; 0 by default. */
+  driftPpm?: number;
+  /** Where it is put at `time` seconds. */
+  moved?: Place & { time: number };
 }
 
 export const NOISE_FIELDS = ['diffuse', 'spherical', 'cylindrical', 'point', 'sensor'] as const;

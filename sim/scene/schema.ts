@@ -20,6 +20,7 @@ export type CheckedPlacement = Pick<
 const MAX_METRES = 1000;
 const MAX_ROOM_METRES = 200;
 const MAX_SOURCES = 32;
+const MAX_TURNS = 10_000;
 
 let schema: ReturnType<typeof sceneSchema> | undefined;
 
@@ -66,6 +67,14 @@ function sceneSchema() {
   const audio = checkedBy(checkAudio).optional();
   const placement = { ...place, path: list(record(place), 2, 100).optional(), rir: audio };
   const traits = Object.entries(TRAIT_LIMITS).map(([name, [low, high]]) => [name, number(low, high).optional()]);
+  const voice = record({
+    manner: choice(MANNERS).optional(),
+    age: choice(AGES).optional(),
+    ...(Object.fromEntries(traits) as Record<keyof typeof TRAIT_LIMITS, z.ZodOptional<ReturnType<typeof number>>>),
+  }).optional();
+  const time = number(0, MAX_SECONDS);
+  const turn = z.tuple([time, time], 'two numbers [start, end] in seconds').readonly();
+  const timing = { start: time.optional(), turns: list(turn, 1, MAX_TURNS).optional() };
   const walls = record(Object.fromEntries(WALLS.map((wall) => [wall, number(0, 1)])));
 
   const room = record({
@@ -79,11 +88,9 @@ function sceneSchema() {
   });
   const talker = record({
     ...placement,
-    voice: record({
-      manner: choice(MANNERS).optional(),
-      age: choice(AGES).optional(),
-      ...(Object.fromEntries(traits) as Record<keyof typeof TRAIT_LIMITS, z.ZodOptional<ReturnType<typeof number>>>),
-    }).optional(),
+    ...timing,
+    levelDb: number(-60, 60).optional(),
+    voice,
     speech: audio,
     labels: checkedBy(checkLabels).optional(),
   });
@@ -95,6 +102,18 @@ function sceneSchema() {
     snrMeasure: choice(['plain', 'segmental']).default('plain'),
     ...placement,
   });
+  const loudspeaker = record({
+    ...placement,
+    ...timing,
+    kind: choice(NOISE_KINDS, ' (a file goes under "playback")').optional(),
+    voice,
+    playback: audio,
+    levelDb: number(-60, 60).default(0),
+    delaySeconds: number(0, 10).default(0),
+    distortion: number(0, 20).default(0),
+    driftPpm: number(-10_000, 10_000).default(0),
+    moved: record({ time, ...place }).optional(),
+  });
   return record({
     version: z.literal(1, '1 (a later one needs a later release of Rahmonic)').optional(),
     description: z.string('text').optional(),
@@ -105,7 +124,9 @@ function sceneSchema() {
     room: room.optional(),
     talkers: list(talker, 1, MAX_SOURCES).default([{}]),
     turnSeconds: number(0.1, MAX_SECONDS).default(3),
+    overlap: number(0, 1).optional(),
     noises: list(noise, 0, MAX_SOURCES).default([]),
+    loudspeakers: list(loudspeaker, 0, MAX_SOURCES).default([]),
     microphoneErrors: record({
       gainDb: number(0, 20).optional(),
       phaseDeg: number(0, 180).optional(),

@@ -1,12 +1,17 @@
-import { allocateChannels } from '../../src/dsp/audio.ts';
+import { dbToAmplitude } from '../../src/dsp/decibels.ts';
 import type { Random } from '../../src/dsp/random.ts';
+import { meanOf } from '../../src/dsp/sums.ts';
 import { trackPitch } from '../../src/pipeline/pitch.ts';
 import { contourReader } from '../../src/pitch/contour.ts';
 import { PITCH_HOP_SECONDS, type PitchContour, pitchFrameTimes } from '../../src/pitch/track.ts';
 import type { Propagation } from '../room/propagation.ts';
-import { addInto, loop, loudestChannel } from '../signals.ts';
-import { syntheticVoice, type Voice } from '../voice/voice.ts';
+import { loudestChannel } from '../signals.ts';
+import { syntheticVoice, VOICED_RMS, type Voice } from '../voice/voice.ts';
+import { framePowers, speechThreshold } from './activity.ts';
+import { arrangeTalkers } from './conversation.ts';
+import { type Part, presenceAt, splice } from './parts.ts';
 import type { Plan, PlannedTalker } from './plan.ts';
+import type { Source } from './stems.ts';
 
 /** Where a talker's true pitch comes from. `tracked` is only an estimate, made from the clean speech. */
 export type PitchSource = 'synthetic' | 'labels' | 'tracked';
@@ -17,30 +22,41 @@ interface Utterance {
   pitch: PitchContour;
 }
 
-const FADE_SECONDS = 0.02;
-
 export function pitchSourceOf({ speech, labels }: PlannedTalker): PitchSource {
   if (!speech) return 'synthetic';
   return labels ? 'labels' : 'tracked';
 }
 
-/** The talkers in turn: at the microphones, along the direct path to microphone 0, and as pitch in time with that. */
-export function renderTalkers(plan: Plan, propagations: readonly Propagation[], random: Random) {
-  const { talkers, sampleRate, length } = plan;
-  const speech = allocateChannels(plan.site.microphones.length, length);
-  const dry = new Float32Array(length);
-  const time = pitchFrameTimes(length, sampleRate);
-  const pitch = { time, f0: new Float32Array(time.length) };
-  talkers.forEach((talker, index) => {
-    const utterance = utter(talker, plan, random.uniform(0, 2 ** 31));
-    const presence = (at: number) => presenceAt(at, index, plan);
-    const signal = loop(utterance.samples, 0, length);
-    if (talkers.length > 1) for (let at = 0; at < length; at++) signal[at] *= presence(at / sampleRate);
-    addInto(speech, propagations[index].render(signal));
-    addInto([dry], [propagations[index].renderDirect(signal)]);
-    addHeardPitch(pitch, utterance.pitch, utterance.samples.length / sampleRate, presence, propagations[index]);
+/** Each talker's sound, and their pitch in time with microphone 0. */
+export function voiceTalkers(
+  plan: Plan,
+  propagations: readonly Propagation[],
+  random: Random,
+): (Required<Source> & { pitch: Voice['pitch'] })[] {
+  const { talkers, sampleRate, length, overlap } = plan;
+  const utterances = talkers.map((talker) => utter(talker, plan, random.uniform(0, 2 ** 31)));
+  const powers = utterances.map(({ samples }) => framePowers(samples, sampleRate));
+  const setsLevels = overlap !== undefined || talkers.some(({ levelDb }) => levelDb !== undefined);
+  return arrangeTalkers(plan, powers, random.uniform(0, 2 ** 31)).map((parts, index) => {
+    const [utterance, propagation, { levelDb = 0 }] = [utterances[index], propagations[index], talkers[index]];
+    const signal = () => splice(utterance.samples, parts, sampleRate, length);
+    return {
+      image: () => propagation.render(signal()),
+      dry: () => propagation.renderDirect(signal()),
+      gain: setsLevels ? (dbToAmplitude(levelDb) * VOICED_RMS) / spokenRms(powers[index]) : 1,
+      pitch: heardPitch(utterance, parts, propagation, plan),
+    };
   });
-  return { speech, dry, pitch };
+}
+
+/** The pitch of whoever is loudest among the voiced. */
+export function leadingPitch(talkers: readonly { pitch: Voice['pitch']; powers: Float32Array }[]): Voice['pitch'] {
+  const { time, f0 } = talkers[0].pitch;
+  const leadAt = (_: number, frame: number) => {
+    const voiced = talkers.filter(({ pitch }) => pitch.f0[frame] > 0);
+    return voiced.sort((a, b) => b.powers[frame] - a.powers[frame])[0]?.pitch.f0[frame] ?? 0;
+  };
+  return { time, f0: f0.map(leadAt) };
 }
 
 function utter({ speech, labels, voice }: PlannedTalker, { sampleRate, length }: Plan, seed: number): Utterance {
@@ -50,32 +66,30 @@ function utter({ speech, labels, voice }: PlannedTalker, { sampleRate, length }:
   return { samples, pitch: labels ?? trackPitch({ sampleRate, channels: [samples] }) };
 }
 
-/** 1 during the talker's turns, 0 during the others', and a short fade between. */
-function presenceAt(time: number, talker: number, { talkers, turnSeconds }: Plan): number {
-  if (talkers.length === 1) return 1;
-  const intoTurn = (time % (talkers.length * turnSeconds)) - talker * turnSeconds;
-  return Math.max(0, Math.min(1, intoTurn / FADE_SECONDS, (turnSeconds - intoTurn) / FADE_SECONDS));
+/** Without the pauses. Silence counts as the usual level. */
+function spokenRms(powers: Float32Array): number {
+  const threshold = speechThreshold(powers);
+  return Math.sqrt(meanOf(powers.filter((power) => power > threshold))) || VOICED_RMS;
 }
 
 /** Each frame gets the pitch that the talker had when its sound set out, with the Doppler shift if they move. */
-function addHeardPitch(
-  { time, f0 }: Voice['pitch'],
-  spoken: PitchContour,
-  repeatSeconds: number,
-  presence: (time: number) => number,
+function heardPitch(
+  { samples, pitch }: Utterance,
+  parts: readonly Part[],
   { delayAt }: Propagation,
-): void {
+  { length, sampleRate }: Plan,
+): Voice['pitch'] {
   const sentAt = (heard: number) => heard - delayAt(heard - delayAt(heard));
-  let pitchAt = contourReader(spoken.time, spoken.f0);
-  let repeat = 0;
-  time.forEach((heard, frame) => {
+  const pitchAt = contourReader(pitch.time, pitch.f0);
+  const time = pitchFrameTimes(length, sampleRate);
+  let current = 0;
+  const f0 = Float32Array.from(time, (heard) => {
     const sent = sentAt(heard);
-    if (sent < 0 || presence(sent) < 0.5) return;
-    if (Math.floor(sent / repeatSeconds) > repeat) {
-      repeat = Math.floor(sent / repeatSeconds);
-      pitchAt = contourReader(spoken.time, spoken.f0);
-    }
+    while (parts[current]?.end <= sent) current++;
+    const part = parts[current];
+    if (sent < 0 || !part || presenceAt(part, sent) < 0.5) return 0;
     const doppler = (sentAt(heard + PITCH_HOP_SECONDS) - sent) / PITCH_HOP_SECONDS;
-    f0[frame] = doppler * pitchAt(sent % repeatSeconds);
+    return doppler * pitchAt((sent + part.offset) % (samples.length / sampleRate));
   });
+  return { time, f0 };
 }

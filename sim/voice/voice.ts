@@ -1,4 +1,5 @@
 import { checkFormat, scale } from '../../src/dsp/audio.ts';
+import { checkOptions, type OptionNames } from '../../src/dsp/options.ts';
 import { Random } from '../../src/dsp/random.ts';
 import { resample } from '../../src/dsp/resampler.ts';
 import { PITCH_HOP_SECONDS, pitchFrameTimes } from '../../src/pitch/track.ts';
@@ -26,10 +27,28 @@ export interface Voice {
   pitch: { time: Float64Array; f0: Float32Array };
 }
 
+const NAMES: OptionNames<VoiceOptions> = {
+  sampleRate: true,
+  seconds: true,
+  seed: true,
+  contour: true,
+  manner: true,
+  age: true,
+  pitchHz: true,
+  intonationSemitones: true,
+  syllablesPerSecond: true,
+  breathiness: true,
+  roughness: true,
+  creakiness: true,
+  vibratoSemitones: true,
+  vibratoHz: true,
+  formantScale: true,
+};
+
 export const MAX_SECONDS = 3600;
 /** The tract always runs at this rate, so that a seed gives the same talker at every other. */
 const TRACT_RATE = 16000;
-const VOICED_RMS = 0.08;
+export const VOICED_RMS = 0.08;
 /** More breath than any consonant has. */
 const WHISPERED_ASPIRATION = 0.2;
 
@@ -37,7 +56,9 @@ const WHISPERED_ASPIRATION = 0.2;
  * Nonsense speech, song or laughter with known pitch: glottal pulses with jitter and shimmer, moving formants, fricatives, stops,
  * intonation and pauses. It needs no data file.
  */
-export function syntheticVoice({ sampleRate, seconds, seed = 1, contour, ...given }: VoiceOptions): Voice {
+export function syntheticVoice(options: VoiceOptions): Voice {
+  checkOptions('syntheticVoice', options, NAMES);
+  const { sampleRate, seconds, seed = 1, contour, ...given } = options;
   checkFormat({ sampleRate, channelCount: 1 });
   if (!(seconds > 0 && seconds <= MAX_SECONDS)) {
     throw new RangeError(`seconds must be above 0 and at most ${MAX_SECONDS}, but got ${seconds}.`);
