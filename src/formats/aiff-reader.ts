@@ -1,6 +1,7 @@
-import { isPlaceholderSize, type PcmLayout, takeHeader } from './audio-stream.ts';
+import { isPlaceholderSize, type PcmLayout, takeHeader, type Warn } from './audio-stream.ts';
 import { type ByteReader, dataView, tagAt } from './byte-reader.ts';
 import { SAMPLE_BYTES, type SampleFormat } from './pcm.ts';
+import { audioContinues } from './trailing-chunks.ts';
 
 const INTEGER_FORMATS = ['int8', 'int16', 'int24', 'int32'] as const;
 const INTEGER_ENCODINGS = ['none', 'twos', 'sowt', 'in24', 'in32'];
@@ -13,7 +14,7 @@ const OTHER_ENCODINGS: Record<string, SampleFormat> = {
 };
 
 /** Reads an AIFF or AIFF-C header up to the first sample. */
-export async function readAiffHeader(reader: ByteReader): Promise<PcmLayout> {
+export async function readAiffHeader(reader: ByteReader, warn: Warn): Promise<PcmLayout> {
   const namesEncoding = tagAt(await takeHeader(reader, 12), 8) === 'AIFC';
   let layout: PcmLayout | undefined;
   for (;;) {
@@ -24,8 +25,13 @@ export async function readAiffHeader(reader: ByteReader): Promise<PcmLayout> {
     if (tag === 'SSND') {
       if (!layout)
         throw new Error('The AIFF file describes its audio only after it; convert it to WAV, as ffmpeg can.');
-      await reader.skip(dataView(body).getUint32(0));
-      return size === 0 || isPlaceholderSize(size) ? { ...layout, dataBytes: undefined } : layout;
+      const offset = dataView(body).getUint32(0);
+      await reader.skip(offset);
+      if (size === 0 || isPlaceholderSize(size)) return { ...layout, dataBytes: undefined };
+      // Either of the two sizes may have been left unfinished.
+      const dataBytes = Math.max(layout.dataBytes ?? 0, size - 8 - offset);
+      const dataEnd = reader.position + dataBytes;
+      return { ...layout, dataBytes, continues: () => audioContinues(reader, dataEnd, 'big-endian', warn) };
     }
     if (tag === 'COMM' && size >= 18)
       layout = parseCommon(body, namesEncoding ? tagAt(body, 18).toLowerCase() : 'none');

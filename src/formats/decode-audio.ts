@@ -23,7 +23,7 @@ export async function decodeAudio(reader: ByteReader, warn: Warn, options: Decod
   const start = await reader.peek(PLAIN_SIGNATURE_BYTES);
   const kind = kindOf(start);
   if (kind === 'wav') return pcmStream(reader, await readWavHeader(reader, warn), warn);
-  if (kind === 'aiff') return pcmStream(reader, await readAiffHeader(reader), warn);
+  if (kind === 'aiff') return pcmStream(reader, await readAiffHeader(reader, warn), warn);
   if (kind === 'flac') return (await import('./flac-reader.ts')).flacStream(reader, warn);
   if (raw) return pcmStream(reader, raw, warn);
   if (kind === 'id3') {

@@ -1,39 +1,48 @@
-import { FLACDecoder } from '@wasm-audio-decoders/flac';
 import { type Block, checkFormat } from '../dsp/audio.ts';
 import { type AudioStream, reportLength, takeHeader, type Warn } from './audio-stream.ts';
 import { type ByteReader, dataView, tagAt } from './byte-reader.ts';
-import { flacFrames } from './flac-frames.ts';
+import { FlacFrames } from './flac-frames.ts';
 
 const STREAM_INFO_BYTES = 34;
 const FRAME_OVERHEAD_BYTES = 256;
+/** The most that STREAMINFO can state. */
+const LARGEST_FRAME_BYTES = 2 ** 24;
+/** ID3v1, ID3v2 and APEv2, which music players append. */
+const TRAILING_TAG = /^(TAG|ID3|APET)/;
 
 /** Opens a FLAC stream (RFC 9639), which is decoded a frame at a time. */
 export async function flacStream(reader: ByteReader, warn: Warn): Promise<AudioStream> {
-  const { bits, frameCount, maxFrameBytes, ...format } = await readMetadata(reader);
+  const { bits, frameCount, usualFrameBytes, ...format } = await readMetadata(reader);
   checkFormat(format);
 
-  async function* blocks(): AsyncGenerator<Block> {
-    const decoder = new FLACDecoder();
-    await decoder.ready;
-    let framesRead = 0;
-    const position = () => `${(framesRead / format.sampleRate).toFixed(3)} s`;
-    const damage = () =>
-      new Error(`The FLAC data is damaged at ${position()}; copy it again, or salvage it with ffmpeg.`);
-    try {
-      for await (const frame of flacFrames(reader, maxFrameBytes)) {
-        const { channelData, samplesDecoded, errors } = await decoder.decodeFrames([frame]);
-        if (channelData.length !== format.channelCount || errors.length > 0) throw damage();
-        framesRead += samplesDecoded;
-        for (const samples of channelData) rescale(samples, bits);
-        yield channelData;
-      }
-    } finally {
-      decoder.free();
+  const frames = new FlacFrames(format.channelCount, bits);
+
+  /** A frame states no length, and a poor encoder's may be larger than its plain samples. */
+  async function nextFrame() {
+    for (let room = usualFrameBytes; ; room *= 2) {
+      const bytes = await reader.peek(room);
+      const frame = frames.decode(bytes);
+      if (frame !== 'incomplete' || bytes.length < room || room > LARGEST_FRAME_BYTES) return frame;
     }
-    const rest = await reader.peek(maxFrameBytes);
-    if (rest.length === maxFrameBytes) throw damage();
-    if (frameCount) reportLength(framesRead, frameCount, format.sampleRate, warn);
-    else if (rest.length > 0 && !tagAt(rest, 0).startsWith('TAG')) warn(`The audio is cut off at ${position()}.`);
+  }
+
+  async function* blocks(): AsyncGenerator<Block> {
+    let framesRead = 0;
+    for (let frame = await nextFrame(); typeof frame === 'object'; frame = await nextFrame()) {
+      await reader.take(frame.byteCount);
+      framesRead += frame.block[0].length;
+      yield frame.block;
+    }
+    const rest = await reader.peek(usualFrameBytes);
+    const isWhole =
+      rest.length === 0 || TRAILING_TAG.test(tagAt(rest, 0)) || (frameCount > 0 && framesRead >= frameCount);
+    const time = `${(framesRead / format.sampleRate).toFixed(3)} s`;
+    if (tagAt(rest, 0) === 'fLaC')
+      warn('Another file follows the end of this one, and was left out; give each by itself.');
+    else if (!isWhole && rest.length === usualFrameBytes) {
+      throw new Error(`The FLAC data is damaged at ${time}; copy it again, or salvage it with ffmpeg.`);
+    } else if (frameCount > 0) reportLength(framesRead, frameCount, format.sampleRate, warn);
+    else if (!isWhole) warn(`The audio is cut off at ${time}.`);
   }
 
   const sampleFormat = bits <= 16 ? 'int16' : bits <= 24 ? 'int24' : 'int32';
@@ -57,13 +66,6 @@ async function readMetadata(reader: ByteReader) {
     channelCount,
     bits,
     frameCount: (fields & 15) * 2 ** 32 + info.getUint32(14),
-    maxFrameBytes: Math.max(uncompressedBytes, info.getUint32(6) & 0xffffff) + FRAME_OVERHEAD_BYTES,
+    usualFrameBytes: Math.max(uncompressedBytes, info.getUint32(6) & 0xffffff) + FRAME_OVERHEAD_BYTES,
   };
-}
-
-/** The decoder divides by the largest sample. Dividing by the next power of two gives what a WAV file would. */
-function rescale(samples: Float32Array, bits: number): void {
-  const fullScale = 2 ** (bits - 1);
-  const step = 1 / fullScale;
-  for (let i = 0; i < samples.length; i++) samples[i] = Math.floor(samples[i] * (fullScale - 1) + 0.5) * step;
 }

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, globSync, lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -8,9 +8,16 @@ import { CHECKOUT, installPackage, run } from './install.ts';
 const scratch = mkdtempSync(join(tmpdir(), 'rahmonic-'));
 const project = join(scratch, 'project');
 let demoOutput = '';
+let installedBytes = 0;
 
 beforeAll(async () => {
   await installPackage(scratch);
+  installedBytes = globSync('node_modules/**', { cwd: project })
+    .map((path) => lstatSync(join(project, path)))
+    .reduce((sum, { size }) => sum + size, 0);
+  expect(existsSync(join(project, 'node_modules/node-web-audio-api'))).toBe(false);
+  // The example of Web Audio in Node has its user install this.
+  await run(project, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', 'node-web-audio-api');
   demoOutput = await run(project, join(project, 'node_modules/.bin/rahmonic'), 'demo');
 });
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -23,6 +30,11 @@ const examples = ['README.md', 'docs/live.md'].flatMap((page) =>
 
 // node-web-audio-api waits on another thread for every block, which is slow while other tests hold the cores.
 describe('the installed package', { timeout: 300_000 }, () => {
+  it('takes less than 35 MB with all that it needs', () => {
+    expect(installedBytes).toBeGreaterThan(1e6);
+    expect(installedBytes).toBeLessThan(35e6);
+  });
+
   it('runs the demo', () => {
     expect(demoOutput).toContain('report.html');
     expect(existsSync(join(project, 'rahmonic-demo/report.html'))).toBe(true);
