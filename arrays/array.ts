@@ -1,7 +1,8 @@
 import { type Position, pairsByDistance } from './geometry.ts';
+import { checkHardware, type Hardware } from './hardware.ts';
 
 /** Where the microphones are. It is plain data, so it can be stored or sent to a worker. */
-export interface MicrophoneArray {
+export interface MicrophoneArray extends Hardware {
   name?: string;
   /** In channel order, in metres. */
   microphones: readonly Position[];
@@ -9,6 +10,8 @@ export interface MicrophoneArray {
   unit?: 'm';
   /** Which channels of the stream are those microphones, where it carries others too. */
   channels?: readonly number[];
+  /** Which channels of the stream carry what the device plays: its loopback. */
+  playbackChannels?: readonly number[];
   /** The channels that the device delivers. */
   streamChannelCount?: number;
 }
@@ -26,6 +29,19 @@ export interface ArrayDescription extends Omit<MicrophoneArray, 'microphones' | 
   unit?: LengthUnit;
 }
 
+/** All that an array's description may hold. */
+export const ARRAY_KEYS = [
+  'microphones',
+  'unit',
+  'name',
+  'channels',
+  'playbackChannels',
+  'streamChannelCount',
+  'pattern',
+  'facing',
+  'housing',
+] as const satisfies (keyof ArrayDescription)[];
+
 const MAX_MICROPHONES = 128;
 const MAX_APERTURE = 20;
 const MIN_SPACING = 0.0005;
@@ -36,16 +52,20 @@ const USUAL_SPACING = 1;
 /** Checks an array and gives it in metres. An array that came from here passes again unchanged. */
 export function customArray(description: ArrayDescription): MicrophoneArray {
   const microphones = positionsInMetres(description);
-  const { name, unit, channels, streamChannelCount } = description;
+  const { name, unit, channels, playbackChannels, streamChannelCount } = description;
   const isWide = checkSpacing(microphones, unit);
   if (name !== undefined && typeof name !== 'string') throw new TypeError("An array's name must be text.");
   if (channels !== undefined) checkChannels(channels, microphones.length, streamChannelCount);
+  if (playbackChannels !== undefined)
+    checkPlaybackChannels(playbackChannels, channels ?? [...microphones.keys()], streamChannelCount);
   return {
     ...(name !== undefined && { name }),
     microphones,
     ...(isWide && { unit: 'm' }),
     ...(channels !== undefined && { channels: [...channels] }),
+    ...(playbackChannels !== undefined && { playbackChannels: [...playbackChannels] }),
     ...(streamChannelCount !== undefined && { streamChannelCount }),
+    ...checkHardware(description, microphones),
   };
 }
 
@@ -110,4 +130,17 @@ function checkChannels(channels: readonly number[], microphoneCount: number, str
       `The array's channels must be ${microphoneCount} different whole numbers from 0 to ${streamCount - 1}, one a microphone, but got ${JSON.stringify(channels)}.`,
     );
   }
+}
+
+function checkPlaybackChannels(
+  channels: readonly number[],
+  taken: readonly number[],
+  streamCount = MAX_MICROPHONES,
+): void {
+  const isFree = (channel: number) =>
+    Number.isInteger(channel) && channel >= 0 && channel < streamCount && !taken.includes(channel);
+  if (Array.isArray(channels) && channels.every(isFree)) return;
+  throw new RangeError(
+    `The array's playbackChannels must be a list of channels below ${streamCount} that are no microphone's, but got ${JSON.stringify(channels)}.`,
+  );
 }

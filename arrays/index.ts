@@ -1,8 +1,16 @@
-export { type ArrayDescription, aperture, customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
+export {
+  ARRAY_KEYS,
+  type ArrayDescription,
+  aperture,
+  customArray,
+  type LengthUnit,
+  type MicrophoneArray,
+} from './array.ts';
 export { type DiffuseField, diffuseCoherence } from './coherence.ts';
 export { centroid, distanceBetween, dot, type Position, toDegrees, toRadians, translate } from './geometry.ts';
+export type { Facing, Hardware, Pattern } from './hardware.ts';
 export { isArrayName, namedArray, PRESET_NAMES, type PresetName, presetArray } from './named.ts';
-export { gridArray, linearArray, ringArray, spiralArray } from './shapes.ts';
+export { gridArray, linearArray, ringArray, sphereArray, spiralArray } from './shapes.ts';
 export {
   arrivalDelays,
   type ComplexVector,

@@ -1,6 +1,7 @@
 import { customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
+import { PATTERNS, type Pattern } from './hardware.ts';
 import presets from './presets.json' with { type: 'json' };
-import { gridArray, linearArray, ringArray, spiralArray } from './shapes.ts';
+import { gridArray, linearArray, ringArray, sphereArray, spiralArray } from './shapes.ts';
 
 // Spelt out, because a type taken from the JSON would carry that file into the declarations.
 /** A device whose geometry and channel map are built in. */
@@ -35,6 +36,7 @@ const SHAPES: Record<string, Shape> = {
     build: ([columns, rows, spacing], unit) => gridArray({ columns, rows, spacing, unit }),
   },
   spiral: { form: 'COUNTxRADIUS', build: ([count, radius], unit) => spiralArray({ count, radius, unit }) },
+  sphere: { form: 'COUNTxRADIUS', build: ([count, radius], unit) => sphereArray({ count, radius, unit }) },
 };
 
 /** A device's microphones, with the channels of its stream that carry them. */
@@ -54,9 +56,14 @@ export function isArrayName(text: string): boolean {
   return Object.hasOwn(presets, name) || (name.includes(':') && Object.hasOwn(SHAPES, name.split(':')[0]));
 }
 
-/** A preset (`kinect-v1`) or a shape (`line:4x0.05`, `ring:6x46mm`, `grid:4x2x0.04`, `spiral:16x0.1`). */
+/**
+ * A preset (`kinect-v1`) or a shape (`line:4x0.05`, `ring:6x46mm`, `grid:4x2x0.04`, `spiral:16x0.1`, `sphere:8x0.04`).
+ * A shape may end in a pattern or a housing: `ring:6x0.046+cardioid`, `ring:6x0.046+sphere`.
+ */
 export function namedArray(text: string): MicrophoneArray {
   const name = normalise(text);
+  const [, bare, fitting] = /^(\w+:.*)\+([a-z-]+)$/.exec(name) ?? [];
+  if (fitting) return fitted(namedArray(bare), fitting);
   const [, kind, sizes, unit] = /^(\w+):(.*?)(mm|cm|m|in)?$/.exec(name) ?? [];
   if (!Object.hasOwn(SHAPES, kind)) return presetArray(name as PresetName);
   const { form, build } = SHAPES[kind];
@@ -65,6 +72,16 @@ export function namedArray(text: string): MicrophoneArray {
     throw new RangeError(`Write a ${kind} as ${kind}:${form} with numbers above 0 such as 0.05, but got "${text}".`);
   }
   return build(numbers, unit as LengthUnit | undefined);
+}
+
+function fitted(array: MicrophoneArray, fitting: string): MicrophoneArray {
+  if (fitting !== 'sphere' && !Object.hasOwn(PATTERNS, fitting)) {
+    throw new RangeError(
+      `After a shape's + comes sphere or one of ${Object.keys(PATTERNS).join(', ')}, but got "${fitting}".`,
+    );
+  }
+  const hardware = fitting === 'sphere' ? ({ housing: fitting } as const) : { pattern: fitting as Pattern };
+  return customArray({ ...array, ...hardware, name: `${array.name}+${fitting}` });
 }
 
 function normalise(text: string): string {

@@ -1,6 +1,6 @@
 import { checkMicrophoneCount, customArray, type LengthUnit, type MicrophoneArray } from './array.ts';
 
-/** What every shape takes. All shapes lie in the x-y plane, around the origin. */
+/** What every shape takes. All lie around the origin, and all but the sphere in the x-y plane. */
 export interface ShapeOptions {
   /** Of the spacing or radius; metres by default. */
   unit?: LengthUnit;
@@ -36,6 +36,16 @@ export function spiralArray(options: { count: number; radius: number } & ShapeOp
   const { count, radius } = options;
   const place = (index: number) => polar(Math.sqrt((index + 0.5) / (count - 0.5)), index * GOLDEN_ANGLE);
   return shape(`spiral:${count}`, count, radius, options, place);
+}
+
+/** Spread evenly over a rigid sphere along a Fibonacci spiral, from the top down. */
+export function sphereArray(options: { count: number; radius: number } & ShapeOptions): MicrophoneArray {
+  const { count, radius } = options;
+  const place = (index: number) => {
+    const height = 1 - (2 * index + 1) / count;
+    return [...polar(Math.sqrt(1 - height ** 2), index * GOLDEN_ANGLE), height];
+  };
+  return customArray({ ...shape(`sphere:${count}`, count, radius, options, place), housing: 'sphere' });
 }
 
 function shape(

@@ -1,4 +1,5 @@
 """pyroomacoustics' side of bench/simulation.ts: takes a job as JSON, and prints its result and least CPU time."""
+
 import json
 import sys
 import time

@@ -166,6 +166,7 @@ function directionsOf(
 
 function geometryOf({
   channels: _channels,
+  playbackChannels: _playback,
   streamChannelCount: _count,
   ...geometry
 }: MicrophoneArray): MicrophoneArray {
