@@ -3,8 +3,10 @@ import { enableCompileCache } from 'node:module';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { discardUnfinished } from '../src/node/output.ts';
+import { exactArguments } from './arguments.ts';
 import { endOnSignals } from './interrupt.ts';
 import { reportError } from './messages.ts';
+import { addForceFlag } from './output.ts';
 
 /** Only the command that was named is loaded, which keeps start-up short. */
 const COMMANDS: Record<string, () => Promise<{ register(program: Command): void }>> = {
@@ -32,4 +34,5 @@ const program = new Command('rahmonic')
 const named = process.argv[2];
 const loaders = Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS);
 for (const load of loaders) (await load()).register(program);
-await program.parseAsync().catch(reportError);
+addForceFlag(program);
+await program.parseAsync(exactArguments()).catch(reportError);
