@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ register(program: Command): void 
   demo: () => import('./commands/demo.ts'),
   pitch: () => import('./commands/pitch.ts'),
   enhance: () => import('./commands/enhance.ts'),
+  voice: () => import('./commands/voice.ts'),
   locate: () => import('./commands/locate.ts'),
   inspect: () => import('./commands/inspect.ts'),
   simulate: () => import('./commands/simulate.ts'),

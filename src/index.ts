@@ -13,6 +13,12 @@ export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } 
 export type { DirectionFrame } from './direction/finder.ts';
 export type { FoundDirection } from './direction/scanner.ts';
 
+// Voice measures by interval.
+export { formatTextGrid, parseTextGrid, type TextGrid } from './formats/text-grid.ts';
+export { measureVoice, VoiceMeter, type VoiceOptions, type VoiceResult, type VoiceRow } from './pipeline/voice.ts';
+export type { Interval, Tier } from './voice/intervals.ts';
+export type { VoiceMeasures, VoicePoint } from './voice/measures.ts';
+
 // Arrays.
 export {
   type ArrayDescription,

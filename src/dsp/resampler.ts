@@ -9,6 +9,8 @@ export interface ResamplerOptions {
   toRate: number;
   /** The filter's reach to each side, in samples of the lower rate. Longer is sharper and slower. Default 32. */
   reach?: number;
+  /** Where the filter is at −6 dB, as a share of the lower rate's Nyquist frequency. By default little aliases. */
+  cutoff?: number;
 }
 
 /** Rates with no large common divisor share this many filter phases; the timing error stays under −60 dB. */
@@ -31,7 +33,9 @@ export class Resampler implements Stage<Block> {
   private filled: number;
   private phase = 0;
 
-  constructor({ channelCount, fromRate, toRate, reach = 32 }: ResamplerOptions, next: Stage<Block>) {
+  constructor(options: ResamplerOptions, next: Stage<Block>) {
+    // By default the transition band ends near the lower rate's Nyquist frequency.
+    const { channelCount, fromRate, toRate, reach = 32, cutoff = 1 - 1.5 / reach } = options;
     this.next = next;
     const divisor = greatestCommonDivisor(fromRate, toRate);
     this.step = fromRate / divisor;
@@ -39,8 +43,7 @@ export class Resampler implements Stage<Block> {
     const stretch = Math.max(1, fromRate / toRate);
     this.latencySamples = fromRate === toRate ? 0 : 4 * Math.ceil((reach * stretch) / 4);
     this.tapCount = 2 * this.latencySamples;
-    // The transition band ends near the lower rate's Nyquist frequency.
-    this.bank = new Kept(sincBank(Math.min(this.unit, MAX_PHASES), this.tapCount, (1 - 1.5 / reach) / stretch));
+    this.bank = new Kept(sincBank(Math.min(this.unit, MAX_PHASES), this.tapCount, cutoff / stretch));
     const inputCount = Math.ceil((BUFFERED_OUTPUTS * fromRate) / toRate);
     this.inputs = allocateChannels(channelCount, this.tapCount + inputCount);
     this.filledInputs = new Beginnings(this.inputs);
