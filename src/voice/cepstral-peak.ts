@@ -52,22 +52,21 @@ export class CepstralPeak {
     return v.mul(cepstrum, cepstrum);
   }
 
-  /** The peak's height over a straight trend, which is fitted by Theil's (1950) incomplete method to ignore peaks. */
+  /** The greatest height over a straight trend, which is fitted by Theil's (1950) incomplete method to ignore peaks. */
   private prominenceDb(v: Vectors, powerCepstrum: Vector): number {
-    const { trendFromQuefrency, peakFromHz, peakToHz } = this.settings;
     const levels = v.affine(v.logAffine(powerCepstrum, 1, TINY), 10 / Math.LN10, 0);
     const median = (values: Vector) => selectMedian(v.view(values, v.length(values)));
-    const first = this.toSamples(trendFromQuefrency);
-    const count = this.ramp.length - first;
-    const [pairs, distance] = [count >> 1, count - (count >> 1)];
-    const slope = median(v.sub(v.slice(levels, first + distance, pairs), v.slice(levels, first, pairs))) / distance;
-    const intercept = median(v.slice(v.mix(levels, 1, v.load(this.ramp), -slope), first, count));
+    // Coefficient 0 holds only the level.
+    const half = this.fftSize / 4;
+    const slope = median(v.sub(v.slice(levels, 1 + half, half), v.slice(levels, 1, half))) / half;
+    const flattened = v.mix(levels, 1, v.load(this.ramp), -slope);
+    const heights = v.clamp(v.affine(flattened, 1, -median(v.slice(flattened, 1, 2 * half))), 0, Infinity);
 
-    const shortest = Math.ceil(this.band.sampleRate / peakToHz);
-    const peak = shortest + v.argmax(v.slice(levels, shortest, this.band.sampleRate / peakFromHz - shortest + 1));
-    const [before, top, after] = [v.at(levels, peak - 1), v.at(levels, peak), v.at(levels, peak + 1)];
-    const offset = top >= Math.max(before, after) ? parabolicOffset(before, top, after) : 0;
-    return top + (offset * (after - before)) / 4 - (intercept + slope * (peak + offset));
+    const shortest = Math.ceil(this.band.sampleRate / this.settings.peakToHz);
+    const longest = Math.floor(this.band.sampleRate / this.settings.peakFromHz);
+    const peak = shortest + v.argmax(v.slice(heights, shortest, longest - shortest + 1));
+    const [before, top, after] = [v.at(heights, peak - 1), v.at(heights, peak), v.at(heights, peak + 1)];
+    return top < Math.max(before, after) ? top : top + (parabolicOffset(before, top, after) * (after - before)) / 4;
   }
 
   private toSamples(seconds: number): number {

@@ -13,7 +13,7 @@ export function harmonicityDb(
   time: number,
   f0: number,
   windowSeconds: number,
-  { periodRatio, reach, maxDb }: VoiceSettings['harmonicity'],
+  { periodRatio, reach, maxDb, minCorrelation }: VoiceSettings['harmonicity'],
 ): number {
   const period = excerpt.sampleRate / f0;
   const length = Math.round(windowSeconds * excerpt.sampleRate);
@@ -30,7 +30,7 @@ export function harmonicityDb(
   const at = (lag: number) => bandLimited(correlation, lag, reach);
   const step = 0.1;
   const height = at(peak + step * parabolicOffset(at(peak - step), at(peak), at(peak + step)));
-  return height > 0 ? Math.min(maxDb, powerToDb(height / Math.abs(1 - height))) : Number.NaN;
+  return height > minCorrelation ? Math.min(maxDb, powerToDb(height / Math.abs(1 - height))) : Number.NaN;
 }
 
 /** Reads between samples with a sinc under a Blackman window. */

@@ -14,6 +14,8 @@ export const VOICE_SETTINGS = {
     reach: 16,
     /** Single precision resolves no more. */
     maxDb: 60,
+    /** "Voicing threshold". The tracker follows the voice into frames that are less periodic, which Praat leaves out. */
+    minCorrelation: 0.45,
   },
 
   pulses: {
@@ -29,14 +31,13 @@ export const VOICE_SETTINGS = {
     maxAmplitudeRatio: 1.6,
   },
 
-  /** Those of Watts, Awan and Maryn (2017), with which clinical studies report CPPS from Praat. */
+  /** The usual ones in clinical studies that take CPPS from Praat. */
   cepstrum: {
     topHz: 5000,
     windowSeconds: 0.1,
     stepSeconds: 0.002,
     smoothingSeconds: 0.01,
     smoothingQuefrency: 0.001,
-    trendFromQuefrency: 0.001,
     peakFromHz: 60,
     peakToHz: 330,
   },
