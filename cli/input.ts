@@ -23,12 +23,14 @@ export interface InputSettings {
   channels?: number[];
 }
 
-/** The names that ffmpeg and arecord use, without underscores. */
+/** ffmpeg's names, and arecord's without their underscores. The two differ only over the size of 24 bits. */
 const RAW_ALIASES: Record<string, SampleFormat> = {
   u8: 'uint8',
   s8: 'int8',
   s16le: 'int16',
   s243le: 'int24',
+  s24le: 'int24',
+  s24_le: 'int24in32',
   s32le: 'int32',
   f32le: 'float32',
   floatle: 'float32',
@@ -74,7 +76,8 @@ export async function openInput(
 function rawFlag(text: string): AudioFormat {
   const [, name = '', rate, channels] = /^(\w+):(\d+):(\d+)$/.exec(text.toLowerCase()) ?? [];
   const formats = Object.keys(SAMPLE_BYTES) as SampleFormat[];
-  const sampleFormat = formats.find((format) => format === name || format === RAW_ALIASES[name.replace('_', '')]);
+  const alias = RAW_ALIASES[name] ?? RAW_ALIASES[name.replace('_', '')];
+  const sampleFormat = formats.find((format) => format === name || format === alias);
   if (!sampleFormat) {
     throw new InvalidArgumentError(`Expected such as int16:16000:6, with a format among ${formats.join(', ')}.`);
   }

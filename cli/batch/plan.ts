@@ -1,4 +1,5 @@
-import { dirname, extname, relative, resolve, sep } from 'node:path';
+import nativePaths from 'node:path';
+import type { Shard } from '../batch-flags.ts';
 import { findRecordings, isFolder, type SearchOptions } from '../folders.ts';
 
 /** One recording of a batch. */
@@ -8,35 +9,40 @@ export interface PlannedFile {
   result: string;
 }
 
-export interface Shard {
-  index: number;
-  count: number;
-}
-
 interface PlanOptions extends SearchOptions {
   /** The extension of a recording's result. */
   extensionFor(input: string): string;
   shard?: Shard;
 }
 
+const { dirname, extname, resolve } = nativePaths;
+
 /** Finds the recordings, and gives their results the same places relative to one another, so that no two collide. */
 export function planBatch(paths: readonly string[], options: PlanOptions): PlannedFile[] {
   const inputs = [...new Map(findRecordings(paths, options).map((input) => [resolve(input), input])).values()];
-  const root = paths.map((path) => resolve(isFolder(path) ? path : dirname(path))).reduce(commonFolder);
-  const places = inputs.map((input) => relative(root, input));
+  const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
+  const places = placesBelow(folders, inputs);
   const stems = places.map((place) => place.slice(0, place.length - extname(place).length));
-  const uses = new Map<string, number>();
-  for (const stem of stems) uses.set(stem, (uses.get(stem) ?? 0) + 1);
+  const namesakes = Map.groupBy(stems, (stem) => stem);
   const { index = 0, count = 1 } = options.shard ?? {};
   return inputs
     .map((input, at) => ({
       input,
-      result: (uses.get(stems[at]) === 1 ? stems[at] : places[at]) + options.extensionFor(input),
+      result: (namesakes.get(stems[at])?.length === 1 ? stems[at] : places[at]) + options.extensionFor(input),
     }))
     .filter((_, at) => (at + 1) % count === index % count);
 }
 
-function commonFolder(folder: string, other: string): string {
-  const isInside = relative(folder, other).split(sep)[0] !== '..';
-  return isInside || dirname(folder) === folder ? folder : commonFolder(dirname(folder), other);
+/** Each file's path from the folders' common parent. Windows' drives have none, so there each becomes a folder. */
+export function placesBelow(folders: readonly string[], files: readonly string[], paths = nativePaths): string[] {
+  const root = folders.map((folder) => paths.resolve(folder)).reduce(commonFolder);
+  const hasOneDrive = folders.every((folder) => !paths.isAbsolute(paths.relative(root, folder)));
+  return files.map((file) =>
+    hasOneDrive ? paths.relative(root, file) : paths.resolve(file).replace(/^[\\?]+|:/g, ''),
+  );
+
+  function commonFolder(folder: string, other: string): string {
+    const isInside = paths.relative(folder, other).split(paths.sep)[0] !== '..';
+    return isInside || paths.dirname(folder) === folder ? folder : commonFolder(paths.dirname(folder), other);
+  }
 }

@@ -1,21 +1,19 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { LONG_CSV_HEAD } from '../../src/formats/track-tables.ts';
+import type { StreamFormat } from '../../src/dsp/audio.ts';
 import { discardUnfinished, type Output, withOutput } from '../../src/node/output.ts';
-import { isFolder } from '../folders.ts';
-import { checkSettings, extensionFor, type Job } from '../jobs/job.ts';
+import type { BatchFlags, Shard } from '../batch-flags.ts';
+import { AUDIO_FILE, isFolder, RAW_FILE } from '../folders.ts';
+import type { Job } from '../jobs/job.ts';
+import { kindOfJob } from '../jobs/kinds.ts';
 import { reportError, warn } from '../messages.ts';
 import { checkDistinct, destinationOf } from '../output.ts';
 import { startProgressBar } from '../progress.ts';
-import { planBatch, type Shard } from './plan.ts';
+import { planBatch } from './plan.ts';
 import { runOnPool } from './pool.ts';
 import type { Outcome, Task } from './worker.ts';
 
-export interface BatchFlags {
-  output?: string;
-  jobs?: number;
-  shard?: Shard;
-}
+const TEXT_FILE = /\.(csv|jsonl?|t[sx][vt]|pitch\w*|textgrid|rttm)$/i;
 
 /** Does a job on many recordings: into a folder, or into one long table. `alsoRead` are files that it must not replace. */
 export async function runBatch(
@@ -26,32 +24,43 @@ export async function runBatch(
 ): Promise<void> {
   const { output = '-', shard } = flags;
   if (paths.includes('-')) throw new Error('Standard input cannot be part of a batch; give it by itself.');
-  const folder = outputFolder(job, output, shard);
-  await checkSettings(job);
+  const kind = await kindOfJob(job);
+  const head = kind.longTableHead?.(job);
+  const folder = outputFolder(output, head !== undefined, shard);
+  kind.check(job, formatThatSuits(job));
   const files = planBatch(paths, {
-    extensionFor: (input) => extensionFor(job, input),
+    extensionFor: (input) => kind.extensionFor(job, input),
     raw: job.raw !== undefined,
     outputFolder: folder,
     shard,
   });
   const results = folder === undefined ? [output] : files.map(({ result }) => join(folder, result));
-  checkDistinct([...files.map(({ input }) => input), ...alsoRead], results);
+  const inputs = files.flatMap(({ input }) => [input, ...(kind.companionsOf?.(job, input) ?? [])]);
+  checkDistinct([...inputs, ...alsoRead], results);
   const tasks = files.map((file) => ({ job, file, folder }));
   const threadCount = flags.jobs ?? availableParallelism();
   const outcomes = await (folder === undefined
-    ? withOutput(destinationOf(output), (table) => runTasks(tasks, threadCount, table))
+    ? withOutput(destinationOf(output), async (table) => {
+        await table.write(Buffer.from(head ?? ''));
+        return runTasks(tasks, threadCount, table);
+      })
     : runTasks(tasks, threadCount));
   summarise(outcomes);
 }
 
+function formatThatSuits({ options }: Job): StreamFormat {
+  const { array, channels = array?.channels } = options;
+  const needed = channels ? Math.max(...channels) + 1 : (array?.microphones.length ?? 2);
+  return { sampleRate: 48_000, channelCount: Math.max(needed, array?.streamChannelCount ?? 0) };
+}
+
 /** Undefined when the output is one long table. */
-function outputFolder(job: Job, output: string, shard?: Shard): string | undefined {
-  const namesFile =
-    output === '-' || (!isFolder(output) && /\.(csv|jsonl?|t[sx][vt]|wav|flac|raw|pitch\w*|textgrid)$/i.test(output));
-  if (!namesFile) return output;
-  if (job.command !== 'pitch' || job.format !== 'csv') {
+function outputFolder(output: string, hasLongTable: boolean, shard?: Shard): string | undefined {
+  const namesFile = !isFolder(output) && [TEXT_FILE, AUDIO_FILE, RAW_FILE].some((names) => names.test(output));
+  if (output !== '-' && !namesFile) return output;
+  if (!hasLongTable) {
     throw new Error(
-      'Only CSV tracks of many recordings fit in one file; name a folder with -o, or add --join if they are one recording.',
+      'Only CSV tables of many recordings fit in one file; name a folder with -o, or add --join if they are one recording.',
     );
   }
   if (shard && output !== '-') {
@@ -70,7 +79,6 @@ async function runTasks(tasks: Task[], threadCount: number, table?: Output): Pro
     );
   };
   const outcomes: Outcome[] = [];
-  await table?.write(Buffer.from(LONG_CSV_HEAD));
   for await (const { rows, ...outcome } of runOnPool(tasks, {
     threadCount,
     onProgress: () => bar?.increment(),
@@ -81,7 +89,7 @@ async function runTasks(tasks: Task[], threadCount: number, table?: Output): Pro
   }
   if (table && tasks.length > 0 && outcomes.every(({ error }) => error)) {
     summarise(outcomes);
-    throw new Error('No recording could be tracked, so there is no table.');
+    throw new Error('No recording could be done, so there is no table.');
   }
   return outcomes;
 }

@@ -1,8 +1,9 @@
 import { Writable } from 'node:stream';
 import { aboutFile } from '../../src/node/errors.ts';
-import type { Destination } from '../../src/node/output.ts';
+import type { Target } from '../../src/node/output.ts';
 import { openAudio } from '../../src/node/read-audio.ts';
-import { type Job, runJob } from '../jobs/job.ts';
+import type { Job } from '../jobs/job.ts';
+import { kindOfJob, runJob } from '../jobs/kinds.ts';
 import type { PlannedFile } from './plan.ts';
 import { makeUnlessDone } from './receipts.ts';
 
@@ -25,15 +26,17 @@ export async function runTask({ job, file, folder }: Task): Promise<Outcome> {
   const warnings: string[] = [];
   const onWarning = (message: string) => void warnings.push(message);
 
-  async function make(destination: Destination): Promise<void> {
-    const audio = await openAudio(file.input, { raw: job.raw, onWarning });
-    const context = { name: file.input, onWarning, inLongTable: folder === undefined };
-    await runJob(job, audio, destination, context).finally(audio.close);
+  async function make(target: Target): Promise<void> {
+    await using audio = await openAudio(file.input, { raw: job.raw, start: job.start, end: job.end, onWarning });
+    await runJob(job, audio, target, { name: file.input, onWarning, inLongTable: folder === undefined });
   }
 
   try {
     if (folder !== undefined) {
-      const made = await aboutFile(file.input, () => makeUnlessDone(file, folder, job, make));
+      const kind = await kindOfJob(job);
+      const made = await aboutFile(file.input, () =>
+        makeUnlessDone(file, folder, { settings: job, companions: kind.companionsOf?.(job, file.input) ?? [] }, make),
+      );
       return { state: made ? 'done' : 'skipped', warnings };
     }
     const parts: Buffer[] = [];

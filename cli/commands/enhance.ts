@@ -4,9 +4,10 @@ import { SAMPLE_BYTES, type SampleFormat } from '../../src/formats/pcm.ts';
 import { readTrack } from '../../src/node/text-files.ts';
 import { CONTAINERS, type Container } from '../../src/node/write-audio.ts';
 import type { EnhanceOptions } from '../../src/pipeline/enhance.ts';
+import { dispatch } from '../dispatch.ts';
 import { choiceOption, numberFlag } from '../flags.ts';
 import { isFolder } from '../folders.ts';
-import { dispatch } from '../jobs/dispatch.ts';
+import type { EnhanceJob } from '../jobs/enhance.ts';
 import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
 
 interface EnhanceFlags extends JobFlags, Pick<EnhanceOptions, 'preset' | 'beamOnly'> {
@@ -50,7 +51,7 @@ async function enhance(inputs: string[], flags: EnhanceFlags): Promise<void> {
   }
   const options = { ...(await analysisOptions(flags)), preset, beamOnly, maxAttenuationDb, pitch };
   const container = flags.format ?? (raw && output === '-' ? 'raw' : undefined);
-  await dispatch({ command: 'enhance', options, container, sampleFormat, raw }, inputs, flags, [
+  await dispatch<EnhanceJob>({ command: 'enhance', options, container, sampleFormat }, inputs, flags, [
     flags.array,
     flags.pitch,
   ]);

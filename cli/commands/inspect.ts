@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type ChannelReport, type Inspection, Inspector } from '../../src/pipeline/inspect.ts';
 import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.ts';
-import { protectInputs, writeResult } from '../output.ts';
+import { checkTextName, protectInputs, writeResult } from '../output.ts';
 import { formatTable } from '../text-table.ts';
 
 interface InspectFlags extends InputFlags {
@@ -21,20 +21,15 @@ export function register(program: Command): void {
 
 async function inspect(inputs: string[], flags: InspectFlags): Promise<void> {
   const settings = await inputSettings(flags);
+  checkTextName(flags.output);
   protectInputs([...inputs, flags.array], [flags.output]);
-  const audio = await openInput(inputs, flags);
-  try {
-    const inspector = new Inspector({ sampleRate: audio.sampleRate, channelCount: audio.channelCount, ...settings });
-    for await (const block of audio.blocks) inspector.push(block);
-    inspector.flush();
-    const inspection = inspector.result();
-    const text = flags.json
-      ? JSON.stringify(inspection, undefined, 2)
-      : describe(inspection, flags.array !== undefined);
-    await writeResult(`${text}\n`, flags.output);
-  } finally {
-    await audio.close();
-  }
+  await using audio = await openInput(inputs, flags);
+  const inspector = new Inspector({ sampleRate: audio.sampleRate, channelCount: audio.channelCount, ...settings });
+  for await (const block of audio.blocks) inspector.push(block);
+  inspector.flush();
+  const inspection = inspector.result();
+  const text = flags.json ? JSON.stringify(inspection, undefined, 2) : describe(inspection, flags.array !== undefined);
+  await writeResult(`${text}\n`, flags.output);
 }
 
 function describe({ sampleRate, frames, channels, geometry, problems }: Inspection, hasArray: boolean): string {

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { TRACK_FORMATS, type TrackFormat, trackFormatOf } from '../../src/formats/track-writer.ts';
+import { dispatch } from '../dispatch.ts';
 import { choiceOption } from '../flags.ts';
-import { dispatch } from '../jobs/dispatch.ts';
 import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
+import type { PitchJob } from '../jobs/pitch.ts';
 import { checkTextName } from '../output.ts';
 
 interface PitchFlags extends JobFlags {
@@ -23,8 +24,8 @@ export function register(program: Command): void {
 }
 
 async function pitch(inputs: string[], flags: PitchFlags): Promise<void> {
-  const { output = '', format = trackFormatOf(output) ?? 'csv', preset, raw } = flags;
+  const { output = '', format = trackFormatOf(output) ?? 'csv', preset } = flags;
   checkTextName(output);
   const options = { ...(await analysisOptions(flags)), preset };
-  await dispatch({ command: 'pitch', options, format, raw }, inputs, flags, [flags.array]);
+  await dispatch<PitchJob>({ command: 'pitch', options, format }, inputs, flags, [flags.array]);
 }

@@ -1,31 +1,31 @@
 import type { Block } from '../../src/dsp/audio.ts';
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
 import type { SampleFormat } from '../../src/formats/pcm.ts';
-import type { Destination } from '../../src/node/output.ts';
+import type { Target } from '../../src/node/output.ts';
 import { type Container, writeAudioStream } from '../../src/node/write-audio.ts';
 import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.ts';
 import type { PitchContour } from '../../src/pitch/track.ts';
 import { warnOfDropped } from '../messages.ts';
-import type { JobContext } from './job.ts';
+import type { Job, JobContext, JobKind } from './job.ts';
 import { Reuse } from './reuse.ts';
 
-export interface EnhanceJob {
-  command: 'enhance';
+export interface EnhanceJob extends Job {
   options: EnhanceOptions;
   container?: Container;
   sampleFormat?: SampleFormat;
 }
 
+export const kind: JobKind<EnhanceJob> = {
+  run: writeEnhanced,
+  check: ({ options }, format) => void new Enhancer({ ...options, ...format }),
+  extensionFor: ({ container }, input) => `.${container ?? (/\.flac$/i.test(input) ? 'flac' : 'wav')}`,
+};
+
 const TRACK_MISMATCH_SECONDS = 1;
 const enhancers = new Reuse<Enhancer>();
 
 /** Enhances a recording into one channel, and writes the samples as soon as they are known. */
-export async function writeEnhanced(
-  job: EnhanceJob,
-  audio: AudioStream,
-  destination: Destination,
-  context: JobContext,
-) {
+async function writeEnhanced(job: EnhanceJob, audio: AudioStream, target: Target, context: JobContext) {
   const { onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const enhancer = enhancers.streamFor(
@@ -52,7 +52,7 @@ export async function writeEnhanced(
 
   const { container, sampleFormat } = job;
   await writeAudioStream(
-    destination,
+    target,
     { ...audio, channelCount: 1, blocks: blocks() },
     { container, sampleFormat, onWarning },
   );

@@ -3,9 +3,8 @@ import type { StreamFormat } from '../../src/dsp/audio.ts';
 import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
 import type { PitchOptions } from '../../src/pipeline/pitch.ts';
 import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
-import type { Shard } from '../batch/plan.ts';
-import type { BatchFlags } from '../batch/run.ts';
-import { choiceOption, countFlag, numberFlag } from '../flags.ts';
+import { addBatchFlags, type BatchFlags } from '../batch-flags.ts';
+import { choiceOption, numberFlag } from '../flags.ts';
 import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
 
 type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation'>;
@@ -20,9 +19,8 @@ export interface JobFlags extends InputFlags, BatchFlags, Analysis {
 }
 
 export function addJobFlags(command: Command): Command {
-  return addInputFlags(
-    command.argument('[input...]', 'WAV, FLAC or AIFF files, folders of them, or - for standard input'),
-  )
+  command.argument('[input...]', 'recordings, folders of them, or - for standard input');
+  addInputFlags(command)
     .option('--azimuth <degrees>', 'fix the beam on this direction; by default it follows the talker', numberFlag)
     .option('--elevation <degrees>', 'the fixed direction, up from the x-y plane', numberFlag)
     .addOption(choiceOption('--beamformer <name>', 'how the channels are combined; mvdr by default', BEAMFORMERS))
@@ -39,9 +37,8 @@ export function addJobFlags(command: Command): Command {
     .option('--live', 'answer within 80 ms (pitch) or 32 ms (audio), instead of looking far ahead')
     .option('--capture <rate:channels>', 'record live from a sound card until Ctrl-C, such as 16000:6', captureFlag)
     .option('--device <name>', "part of the name of the card to capture; by default the system's input")
-    .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg')
-    .option('--jobs <count>', 'recordings of a batch at a time; one a core by default', countFlag)
-    .option('--shard <i/n>', 'do only the ith of n shares of a batch, such as 3/8', shardFlag);
+    .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg');
+  return addBatchFlags(command);
 }
 
 /** The library's options for the shared flags. */
@@ -65,11 +62,4 @@ function captureFlag(text: string): StreamFormat {
   const [, rate, channels] = /^(\d+):(\d+)$/.exec(text) ?? [];
   if (!rate) throw new InvalidArgumentError("Expected the card's sample rate and channel count, such as 16000:6.");
   return { sampleRate: Number(rate), channelCount: Number(channels) };
-}
-
-/** Share 0 is share n, so that task numbers may count from 0 or from 1. */
-function shardFlag(text: string): Shard {
-  const [index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).slice(1).map(Number);
-  if (!(count >= 1 && index <= count)) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 3/8.');
-  return { index, count };
 }

@@ -1,49 +1,38 @@
-import type { AudioFormat, AudioStream, Warn } from '../../src/formats/audio-stream.ts';
-import { TRACK_FORMATS } from '../../src/formats/track-writer.ts';
-import { aboutFile } from '../../src/node/errors.ts';
-import type { Destination } from '../../src/node/output.ts';
+import type { StreamFormat } from '../../src/dsp/audio.ts';
+import type { AudioStream, Warn } from '../../src/formats/audio-stream.ts';
+import type { Target } from '../../src/node/output.ts';
+import type { ReadOptions } from '../../src/node/read-audio.ts';
+import type { InputOptions } from '../../src/pipeline/input.ts';
 import type { RecordingReport } from '../report/index.ts';
-import type { EnhanceJob } from './enhance.ts';
-import type { PitchJob } from './pitch.ts';
 
 /** All that decides a result, as plain data: it goes to a worker, and a rerun compares it. */
-export type Job = (PitchJob | EnhanceJob) & { raw?: AudioFormat };
+export interface Job extends Pick<ReadOptions, 'raw' | 'start' | 'end'> {
+  /** Its name in `kinds.ts`. */
+  command: string;
+  options: Pick<InputOptions, 'array' | 'channels'>;
+}
 
 /** What a job is told about the recording at hand. */
 export interface JobContext {
+  /** The recording's path. */
   name: string;
   onWarning: Warn;
-  /** The track's rows carry the name, and have no header. */
+  /** The result is rows that carry the name, with no header. */
   inLongTable?: boolean;
+  /** Its times count from the first sample that is read. */
   report?: RecordingReport;
 }
 
-/** Streams one recording through a job. Only that job's code is loaded. */
-export async function runJob(
-  job: Job,
-  audio: AudioStream,
-  destination: Destination,
-  context: JobContext,
-): Promise<void> {
-  const named = { ...context, onWarning: (message: string) => context.onWarning(`${context.name}: ${message}`) };
-  await aboutFile(context.name, async () =>
-    job.command === 'pitch'
-      ? (await import('./pitch.ts')).writePitch(job, audio, destination, named)
-      : (await import('./enhance.ts')).writeEnhanced(job, audio, destination, named),
-  );
-}
-
-/** Throws if no recording at all could be done with these settings. */
-export async function checkSettings({ command, options }: Job): Promise<void> {
-  const { array, channels = array?.channels } = options;
-  const needed = channels ? Math.max(...channels) + 1 : (array?.microphones.length ?? 2);
-  const format = { sampleRate: 48_000, channelCount: Math.max(needed, array?.streamChannelCount ?? 0) };
-  if (command === 'pitch') new (await import('../../src/pipeline/pitch.ts')).PitchTracker({ ...options, ...format });
-  else new (await import('../../src/pipeline/enhance.ts')).Enhancer({ ...options, ...format });
-}
-
-/** The extension of a recording's result. FLAC stays FLAC unless told otherwise. */
-export function extensionFor(job: Job, input: string): string {
-  if (job.command === 'pitch') return TRACK_FORMATS[job.format].extension;
-  return `.${job.container ?? (/\.flac$/i.test(input) ? 'flac' : 'wav')}`;
+/** What a command supplies in order to run on one recording, a live stream or a batch. */
+export interface JobKind<Own extends Job = Job> {
+  /** Streams one recording into its result. */
+  run(job: Own, audio: AudioStream, target: Target, context: JobContext): Promise<void>;
+  /** Throws if the settings cannot serve even a recording of this format, which suits their channels. */
+  check(job: Own, format: StreamFormat): void;
+  /** The extension of a recording's result in a batch's folder. */
+  extensionFor(job: Own, input: string): string;
+  /** The first line of one table for many recordings, if the results can share one. */
+  longTableHead?(job: Own): string | undefined;
+  /** Further files that a recording's result is made from. No output replaces one, and a change to one is a new job. */
+  companionsOf?(job: Own, input: string): string[];
 }

@@ -1,24 +1,31 @@
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
-import { type TrackFormat, TrackWriter } from '../../src/formats/track-writer.ts';
-import { type Destination, withOutput } from '../../src/node/output.ts';
+import { LONG_CSV_HEAD } from '../../src/formats/track-tables.ts';
+import { TRACK_FORMATS, type TrackFormat, TrackWriter } from '../../src/formats/track-writer.ts';
+import { type Target, withOutput } from '../../src/node/output.ts';
 import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.ts';
 import { pitchRange } from '../../src/pipeline/pitch-chain.ts';
 import { setUp } from '../../src/pipeline/setup.ts';
 import type { PitchFrame } from '../../src/pitch/track.ts';
 import { warnOfDropped } from '../messages.ts';
-import type { JobContext } from './job.ts';
+import type { Job, JobContext, JobKind } from './job.ts';
 import { Reuse } from './reuse.ts';
 
-export interface PitchJob {
-  command: 'pitch';
+export interface PitchJob extends Job {
   options: PitchOptions;
   format: TrackFormat;
 }
 
+export const kind: JobKind<PitchJob> = {
+  run: writePitch,
+  check: ({ options }, format) => void new PitchTracker({ ...options, ...format }),
+  extensionFor: ({ format }) => TRACK_FORMATS[format].extension,
+  longTableHead: ({ format }) => (format === 'csv' ? LONG_CSV_HEAD : undefined),
+};
+
 const trackers = new Reuse<PitchTracker>();
 
 /** Tracks a recording's pitch, and writes each frame as soon as it is known. */
-export async function writePitch(job: PitchJob, audio: AudioStream, destination: Destination, context: JobContext) {
+async function writePitch(job: PitchJob, audio: AudioStream, target: Target, context: JobContext) {
   const { name, onWarning, report } = context;
   const { sampleRate, channelCount } = audio;
   const options = { ...job.options, sampleRate, channelCount };
@@ -41,7 +48,7 @@ export async function writePitch(job: PitchJob, audio: AudioStream, destination:
     report?.addFrame(frame);
   };
 
-  await withOutput(destination, async (output) => {
+  await withOutput(target, async (output) => {
     let sampleCount = 0;
     for await (const block of audio.blocks) {
       directions?.push(block);

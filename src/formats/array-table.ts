@@ -1,12 +1,17 @@
 import { customArray, type LengthUnit, type MicrophoneArray } from '../../arrays/index.ts';
-import { headingWords, numberIn, parseNumber, parseTable, type Row, takeUnits } from './table.ts';
+import { headingWords, numberIn, parseNumber, type Row, tableRows, takeUnits } from './table.ts';
 import { lengthUnit, unitsNamedIn } from './units.ts';
 
 const AXES = ['x', 'y', 'z'];
+const MAX_ROWS = 2000;
 
 /** Reads a spreadsheet's table with a row for each microphone. */
 export function parseArrayTable(text: string): MicrophoneArray {
-  const rows = parseTable(text);
+  const rows = tableRows(text)
+    .take(MAX_ROWS + 1)
+    .toArray();
+  if (rows.length > MAX_ROWS)
+    throw new RangeError(`The table has over ${MAX_ROWS} rows; give one for each microphone.`);
   const headingAt = rows.findIndex(({ cells }) => axisColumn(cells, 'x') >= 0 && axisColumn(cells, 'y') >= 0);
   const firstAt = headingAt >= 0 ? headingAt + 1 : rows.findIndex(({ cells }) => cells.filter(isLength).length >= 2);
   if (!rows[firstAt]) throw new Error('Found no microphones; give a row for each, under the headings x, y and z.');
@@ -53,7 +58,7 @@ function bareColumns(rows: Row[], firstAt: number): number[] {
 
 function headingUnit(cell = ''): LengthUnit | undefined {
   const lastWord = headingWords(cell).at(-1) ?? '';
-  return statedUnit(/[([].+[)\]]/.exec(cell)?.[0]) ?? lengthUnit(lastWord.replace(/^[xyz](?=[cm]m$)/, ''));
+  return statedUnit(/[([][^([]+[)\]]/.exec(cell)?.[0]) ?? lengthUnit(lastWord.replace(/^[xyz](?=[cm]m$)/, ''));
 }
 
 /** Reads a place that can only hold a unit, so that one which is not known is refused. */

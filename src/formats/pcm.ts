@@ -2,12 +2,13 @@ import type { Block } from '../dsp/audio.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { dataView } from './byte-reader.ts';
 
-/** The size of one sample in each format. */
+/** The size of one sample in each format. `int24in32` is ALSA's S24_LE, whose fourth byte means nothing. */
 export const SAMPLE_BYTES = {
   uint8: 1,
   int8: 1,
   int16: 2,
   int24: 3,
+  int24in32: 4,
   int32: 4,
   float32: 4,
   float64: 8,
@@ -18,7 +19,13 @@ export const SAMPLE_BYTES = {
 /** How a file stores its samples. */
 export type SampleFormat = keyof typeof SAMPLE_BYTES;
 
-const DECODING_KERNELS = { int16: 'fromInt16', int24: 'fromInt24', int32: 'fromInt32', float32: 'strided' } as const;
+const DECODING_KERNELS = {
+  int16: 'fromInt16',
+  int24: 'fromInt24',
+  int24in32: 'fromInt32',
+  int32: 'fromInt32',
+  float32: 'strided',
+} as const;
 
 /** What each byte stands for in the one-byte formats; the two laws are those of ITU-T G.711. */
 const BYTE_VALUES = {
@@ -55,10 +62,14 @@ export function decodePcm(target: Block, bytes: Uint8Array, format: SampleFormat
     return;
   }
   const v = vectors();
-  const loaded = v.loadBytes(bytes);
+  const loaded = v.loadBytes(format === 'int24in32' ? raisedByOneByte(bytes) : bytes);
   target.forEach((samples, channel) => {
     v.store(samples, v[DECODING_KERNELS[format]](loaded, channel, stride, samples.length));
   });
+}
+
+function raisedByOneByte(bytes: Uint8Array): Uint8Array {
+  return new Uint8Array(new Int32Array(bytes.slice().buffer).map((sample) => sample << 8).buffer);
 }
 
 function expand(bytes: Uint8Array, valueFor: (byte: number) => number): Float32Array {
@@ -108,7 +119,7 @@ export function encodePcm(values: Float32Array, format: SampleFormat, room?: Uin
     return samples;
   }
   const view = dataView(bytes);
-  const fullScale = 2 ** (8 * size - 1);
+  const fullScale = 2 ** (format === 'int32' ? 31 : 23);
   for (let i = 0; i < values.length; i++) {
     const rounded = Math.floor(values[i] * fullScale + 0.5);
     view.setInt32(i * size, Math.max(-fullScale, Math.min(fullScale - 1, rounded)), true);

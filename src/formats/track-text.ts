@@ -1,4 +1,5 @@
 import { checkChoice } from '../dsp/choices.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import {
   allocateFrame,
   CANDIDATE_COUNT,
@@ -17,8 +18,11 @@ export interface TrackOptions extends Pick<TrackNotes, 'settings'> {
   duration?: number;
 }
 
+export const TRACK_OPTION_NAMES: OptionNames<TrackOptions> = { format: true, duration: true, settings: true };
+
 /** A track as a file's text. A plain contour, which may have any times, becomes a CSV of `time` and `f0`. */
 export function formatTrack(track: PitchTrack | PitchContour, options: TrackOptions = {}): string {
+  checkOptions('formatTrack', options, TRACK_OPTION_NAMES);
   const { format = 'csv', settings, duration = track.time.length * PITCH_HOP_SECONDS } = options;
   checkChoice('format', Object.keys(TRACK_FORMATS), format);
   if (!('candidates' in track)) {

@@ -1,11 +1,13 @@
 import { fstatSync, readSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.ts';
+import { checkChoice } from '../dsp/choices.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type AudioFormat, type AudioReader, type AudioStream, closable, type Warn } from '../formats/audio-stream.ts';
 import { ByteReader } from '../formats/byte-reader.ts';
 import { decodeAudio } from '../formats/decode-audio.ts';
 import { checkStretch, excerpt, type Stretch } from '../formats/excerpt.ts';
-import type { SampleFormat } from '../formats/pcm.ts';
+import { SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
 import { aboutFile, FileError } from './errors.ts';
 import { joinStreams } from './join-streams.ts';
 import { systemPath } from './system-path.ts';
@@ -28,12 +30,15 @@ export interface StoredAudio extends Audio {
 
 export type { AudioReader };
 
+const READ_OPTION_NAMES: OptionNames<ReadOptions> = { raw: true, start: true, end: true, onWarning: true };
 const CHUNK_BYTES = 2 ** 17;
 
 /** Opens a recording of any length, to be read in flat memory. Kinds other than WAV, FLAC, AIFF and raw need ffmpeg. */
 export async function openAudio(source: AudioSource, options: ReadOptions = {}): Promise<AudioReader> {
+  checkOptions('openAudio', options, READ_OPTION_NAMES);
   const { raw, start, end, onWarning = (message) => process.emitWarning(message) } = options;
   checkStretch({ start, end });
+  if (raw !== undefined) checkChoice('raw.sampleFormat', Object.keys(SAMPLE_BYTES), String(raw?.sampleFormat));
   if (typeof source !== 'string' && !(Symbol.asyncIterator in source)) {
     return excerpt(await joinStreams(source, (path) => openAudio(path, { raw, onWarning })), { start, end });
   }
@@ -72,7 +77,8 @@ export async function openAudio(source: AudioSource, options: ReadOptions = {}):
 }
 
 /** Reads a whole recording into memory, at its own sample rate. */
-export async function readAudio(source: AudioSource, options?: ReadOptions): Promise<StoredAudio> {
+export async function readAudio(source: AudioSource, options: ReadOptions = {}): Promise<StoredAudio> {
+  checkOptions('readAudio', options, READ_OPTION_NAMES);
   return collectAudio(await openAudio(source, options));
 }
 

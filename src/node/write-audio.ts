@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.ts';
 import { checkChoice } from '../dsp/choices.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
 import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
 import { SOFTWARE } from '../formats/signatures.ts';
@@ -23,7 +24,9 @@ export interface WriteOptions {
   onWarning?: Warn;
 }
 
+const WRITE_OPTION_NAMES: OptionNames<WriteOptions> = { container: true, sampleFormat: true, onWarning: true };
 const BLOCK_SAMPLES = 2 ** 16;
+const NEAREST_IN_WAV: Partial<Record<SampleFormat, SampleFormat>> = { int8: 'uint8', int24in32: 'int24' };
 const EXTENSIONS: Record<string, Container> = {
   '': 'wav',
   '.wav': 'wav',
@@ -33,7 +36,12 @@ const EXTENSIONS: Record<string, Container> = {
 };
 
 /** Writes a recording as WAV, FLAC or raw PCM. A file appears whole or not at all. */
-export async function writeAudio(destination: Destination, input: AudioInput, options?: WriteOptions): Promise<void> {
+export async function writeAudio(
+  destination: Destination,
+  input: AudioInput,
+  options: WriteOptions = {},
+): Promise<void> {
+  checkOptions('writeAudio', options, WRITE_OPTION_NAMES);
   const { sampleRate, channels } = toAudio(input);
   const { sampleFormat = 'float32' } = input as Partial<AudioFormat>;
   async function* blocks() {
@@ -49,12 +57,13 @@ export async function writeAudioStream(
   stream: AudioStream,
   options: WriteOptions = {},
 ): Promise<void> {
+  checkOptions('writeAudioStream', options, WRITE_OPTION_NAMES);
   const { container = containerOf(destination), onWarning = (message) => process.emitWarning(message) } = options;
   const asked = options.sampleFormat ?? stream.sampleFormat;
   checkFormat(stream);
   checkChoice('container', CONTAINERS, container);
   checkChoice('sampleFormat', Object.keys(SAMPLE_BYTES), asked);
-  const sampleFormat = container === 'wav' && asked === 'int8' ? 'uint8' : asked;
+  const sampleFormat = (container === 'wav' && NEAREST_IN_WAV[asked]) || asked;
   const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
   const write =
     container === 'flac'

@@ -53,7 +53,7 @@ describe('array files', () => {
     ['{"units": "cm", "microphones": [[0, 0], [0.5, 0]]}', /no key "units"/],
     ['{"microphones": [[0, 0],]}', /not valid JSON/],
     ['<MicArray><pos x="0" y="0" z="0"/><pos x="0.1" y="0" z="0"/>', /cut off/],
-    [Buffer.from('\ufeffx,y\n0,0', 'utf16le'), /UTF-8/],
+    [Buffer.from('x,y\n0,0', 'utf16le'), /UTF-8/],
   ])('refuses %j with the cause', async (text, cause) => {
     await expect(read(text)).rejects.toThrow(cause);
   });

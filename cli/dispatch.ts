@@ -1,16 +1,17 @@
 import { basename } from 'node:path';
-import type { Block } from '../../src/dsp/audio.ts';
-import type { AudioStream } from '../../src/formats/audio-stream.ts';
-import { excerpt } from '../../src/formats/excerpt.ts';
-import type { AudioReader } from '../../src/node/read-audio.ts';
-import { chooseChannels } from '../../src/pipeline/input.ts';
-import { findRecordings, isFolder } from '../folders.ts';
-import { openInput } from '../input.ts';
-import { onInterrupt } from '../interrupt.ts';
-import { reportError, warn } from '../messages.ts';
-import { destinationOf, protectInputs, writeResult } from '../output.ts';
-import type { JobFlags } from './flags.ts';
-import { type Job, runJob } from './job.ts';
+import type { Block } from '../src/dsp/audio.ts';
+import type { AudioStream } from '../src/formats/audio-stream.ts';
+import { checkStretch, excerpt } from '../src/formats/excerpt.ts';
+import type { AudioReader } from '../src/node/read-audio.ts';
+import { chooseChannels } from '../src/pipeline/input.ts';
+import { findRecordings, isFolder } from './folders.ts';
+import { openInput } from './input.ts';
+import { onInterrupt } from './interrupt.ts';
+import type { JobFlags } from './jobs/flags.ts';
+import type { Job } from './jobs/job.ts';
+import { kindOfJob, runJob } from './jobs/kinds.ts';
+import { reportError, warn } from './messages.ts';
+import { destinationOf, protectInputs, writeResult } from './output.ts';
 
 /** Whether the command line asks for a result for each of several recordings, or for one in a folder. */
 function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): boolean {
@@ -23,23 +24,29 @@ function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): bool
 }
 
 /** Does a job on what the command line names. `alsoRead` are further files that no output may replace. */
-export async function dispatch(job: Job, inputs: string[], flags: JobFlags, alsoRead: (string | undefined)[]) {
-  const { capture, output = '-', report } = flags;
+export async function dispatch<Own extends Job>(
+  settings: Own,
+  inputs: string[],
+  flags: JobFlags,
+  alsoRead: (string | undefined)[],
+) {
+  const { capture, output = '-', report, raw, start, end } = flags;
+  const job = { ...settings, raw, start, end };
+  checkStretch(job);
   if (inputs.length > 0 === (capture !== undefined)) {
     throw new Error('Name one source of audio: files, a folder, - for standard input, or --capture.');
   }
   if (flags.device !== undefined && !capture) throw new Error('--device chooses a sound card; add --capture.');
   if (isBatch(inputs, flags)) {
     if (report) throw new Error('--report shows one recording; give one input, and a file to -o.');
-    return (await import('../batch/run.ts')).runBatch(job, inputs, flags, alsoRead);
+    return (await import('./batch/run.ts')).runBatch(job, inputs, flags, alsoRead);
   }
   if (report && !/\.(html?|svg)$/i.test(report))
     throw new Error(`Cannot write a report as ${report}; end the name in .html or .svg.`);
+  const recordings = flags.join ? findRecordings(inputs, { raw: raw !== undefined, join: true }, () => {}) : inputs;
+  const kind = await kindOfJob(job);
   protectInputs(
-    [
-      ...(flags.join ? findRecordings(inputs, { raw: flags.raw !== undefined, join: true }, () => {}) : inputs),
-      ...alsoRead,
-    ],
+    [...recordings, ...inputs.flatMap((input) => kind.companionsOf?.(job, input) ?? []), ...alsoRead],
     [output, report],
   );
   const audio = capture
@@ -56,13 +63,13 @@ export async function dispatch(job: Job, inputs: string[], flags: JobFlags, also
 
 /** The first Ctrl-C ends a capture in good order, since that is the only way it ends. */
 async function startCapture(options: NonNullable<JobFlags['capture']> & { device?: string }): Promise<AudioReader> {
-  const audio = await (await import('../../src/node/capture.ts')).captureAudio({ ...options, onWarning: warn });
+  const audio = await (await import('../src/node/capture.ts')).captureAudio({ ...options, onWarning: warn });
   onInterrupt(() => audio.close().then(() => true));
   return audio;
 }
 
 async function runWithReport(job: Job, audio: AudioStream, name: string, output: string, path: string): Promise<void> {
-  const { RecordingReport, renderReport } = await import('../report/index.ts');
+  const { RecordingReport, renderReport } = await import('./report/index.ts');
   const { indices, array } = chooseChannels(audio, job.options);
   const report = new RecordingReport({
     title: basename(name),
