@@ -11,8 +11,8 @@ export function formatArray(array: MicrophoneArray, format: ArrayFormat): string
   return `${{ json, csv, xml }[format](array, positions).join('\n')}\n`;
 }
 
-function json({ name, channels, streamChannelCount }: MicrophoneArray, positions: number[][]): string[] {
-  const fields = Object.entries({ name, unit: 'm', channels, streamChannelCount })
+function json({ name, microphones: _, ...others }: MicrophoneArray, positions: number[][]): string[] {
+  const fields = Object.entries({ name, unit: 'm', ...others })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `  "${key}": ${JSON.stringify(value)},`);
   const rows = positions.map((position) => `    [${position.join(', ')}]`).join(',\n');
