@@ -115,6 +115,8 @@ export interface Kernels {
 
   /** In each bin, the sum of the entries' squared magnitudes. */
   norms(x: Vector, width: number): Vector;
+  /** The same for each column of `size` entries: a row of bins for each. */
+  columnNorms(x: Vector, size: number, width: number): Vector;
   /** Multiplies each bin by a real gain. With several rows of `width` gains, each serves an equal share of x. */
   scaleBins(x: Vector, gains: Vector, width: number): Vector;
   /** AᴴB, where both have `inner` rows. */
@@ -123,6 +125,8 @@ export interface Kernels {
   outerProducts(x: Vector, size: number, width: number): Vector;
   /** Factorises a Hermitian matrix after raising its diagonal by a share of itself and by each bin's `loading` (> 0). */
   cholesky(matrix: Vector, size: number, width: number, relativeLoading: number, loading: Vector): Vector;
+  /** U⁻ᴴB, from the factor of A = UᴴU. */
+  forwardSolve(factor: Vector, right: Vector, size: number, width: number): Vector;
   /** A⁻¹B, from the factor of A. */
   choleskySolve(factor: Vector, right: Vector, size: number, width: number): Vector;
 

@@ -22,6 +22,21 @@ export function norms(x: usize, width: i32): usize {
   return out;
 }
 
+export function columnNorms(x: usize, size: i32, width: i32): usize {
+  const row = bytes(width);
+  const column = row * 2 * size;
+  const out = allocate(length(x) / (2 * size));
+  for (let from = x, to = out; from < x + bytes(length(x)); from += column, to += row) {
+    for (let at: usize = 0; at < row; at += LANE) v128.store(to + at, inline.always(norm(from + at, row)));
+    for (let re = from + 2 * row; re < from + column; re += 2 * row) {
+      for (let at: usize = 0; at < row; at += LANE) {
+        v128.store(to + at, f32x4.add(v128.load(to + at), inline.always(norm(re + at, row))));
+      }
+    }
+  }
+  return out;
+}
+
 export function power(spectra: usize, size: i32): usize {
   const out = norms(spectra, size / 2 + 4);
   setLength(out, size / 2 + 1);
@@ -180,17 +195,30 @@ export function cholesky(matrix: usize, size: i32, width: i32, relativeLoading: 
   return factor;
 }
 
-export function choleskySolve(factor: usize, right: usize, size: i32, width: i32): usize {
+export function forwardSolve(factor: usize, right: usize, size: i32, width: i32): usize {
   const out = slice(right, 0, length(right));
+  const row = bytes(width);
+  const entry = row * 2;
+  const column = entry * size;
+  const end = out + bytes(length(out));
+  for (let at: usize = 0; at < row; at += LANE) {
+    for (let i = 0; i < size; i++) {
+      const top = factor + at + column * i;
+      for (let x = out + at; x < end; x += column) {
+        inline.always(eliminate(x + entry * i, top, x, i, v128.load(top + entry * i), row));
+      }
+    }
+  }
+  return out;
+}
+
+export function choleskySolve(factor: usize, right: usize, size: i32, width: i32): usize {
+  const out = forwardSolve(factor, right, size, width);
   const row = bytes(width);
   const entry = row * 2;
   const column = entry * size;
   for (let at: usize = 0; at < row; at += LANE) {
     for (let x = out + at; x < out + bytes(length(out)); x += column) {
-      for (let i = 0; i < size; i++) {
-        const top = factor + at + column * i;
-        inline.always(eliminate(x + entry * i, top, x, i, v128.load(top + entry * i), row));
-      }
       for (let i = size - 1; i >= 0; i--) {
         const diagonal = factor + at + (column + entry) * i;
         const target = x + entry * i;

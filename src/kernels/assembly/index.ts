@@ -1,6 +1,16 @@
 export { allocate, length, release } from './arena';
 export { coarseLayer } from './coarse-layer';
-export { adjointProduct, cholesky, choleskySolve, norms, outerProducts, power, scaleBins } from './complex';
+export {
+  adjointProduct,
+  cholesky,
+  choleskySolve,
+  columnNorms,
+  forwardSolve,
+  norms,
+  outerProducts,
+  power,
+  scaleBins,
+} from './complex';
 export {
   abs,
   add,
