@@ -24,7 +24,7 @@ describe('a TextGrid', () => {
       const grid = { start: 0, end: 1, tiers: [{ name: label, intervals: [{ start: 0, end: 1, label }] }] };
       expect(parseTextGrid(formatTextGrid(grid))).toEqual(grid);
     };
-    fc.assert(fc.property(label, roundTrip), { seed: 1 });
+    return fc.assert(fc.property(label, roundTrip), { seed: 1 });
   });
 
   it('is written without gaps, overlaps or slivers', () => {

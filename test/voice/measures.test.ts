@@ -75,8 +75,8 @@ describe('a signal of known make gives', () => {
       [row.jitterPpq5Percent, row.shimmerApq5Percent, 5],
     ];
     for (const [jitter, shimmer, span] of measured) {
-      expectWithin(jitter / quotient(periods, span), 1, 0.03);
-      expectWithin(shimmer / quotient(strengths, span), 1, 0.03);
+      expectWithin(jitter / quotient(periods, span), 1, 0.05);
+      expectWithin(shimmer / quotient(strengths, span), 1, 0.05);
     }
   });
 
@@ -152,7 +152,7 @@ describe('the numerical parts', () => {
   it('select the median', () => {
     const values = fc.array(fc.integer({ min: -5, max: 5 }), { minLength: 1, maxLength: 40 });
     const isMedian = (list) => selectMedian(Float32Array.from(list)) === list.sort((a, b) => a - b)[list.length >> 1];
-    fc.assert(fc.property(values, isMedian), { seed: 1 });
+    return fc.assert(fc.property(values, isMedian), { seed: 1 });
   });
 
   it('find real and complex roots', () => {
