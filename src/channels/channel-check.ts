@@ -1,69 +1,91 @@
-import type { Block, StreamFormat } from '../dsp/audio.ts';
+import { type Block, cutBlock, MAX_BLOCK_LENGTH, type StreamFormat } from '../dsp/audio.ts';
 import { Framer } from '../dsp/framer.ts';
+import { checkOptions } from '../dsp/options.ts';
+import { SampleQueue } from '../dsp/sample-queue.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
 import { vectors } from '../kernels/vectors.ts';
-import { CELL_SECONDS, type ChannelFault, Diagnosis } from './health/diagnosis.ts';
-import { Fader } from './health/fader.ts';
-import { type ChannelFinding, FindingLog } from './health/findings.ts';
-import { CellMeter } from './health/meter.ts';
-import { Polarity } from './health/polarity.ts';
+import { Corrections } from './corrections.ts';
+import { type Channel, Diagnosis } from './diagnosis.ts';
+import { type ChannelFault, type ChannelFinding, FindingLog } from './findings.ts';
+import { CellMeter } from './meter.ts';
+import { Offset } from './offset.ts';
+import { Polarity } from './polarity.ts';
+import { CELL_SECONDS, CHANNEL_CHECK, type ChannelCheckSettings, cellsIn } from './settings.ts';
 
-export type { ChannelFault } from './health/diagnosis.ts';
-export { type ChannelFinding, describeFinding } from './health/findings.ts';
+export { type ChannelFault, type ChannelFinding, describeFinding } from './findings.ts';
 
 /** Settings of a `ChannelCheck`. */
 export interface ChannelCheckOptions extends StreamFormat {
-  /** Called once for each channel and kind of fault, when the fault has lasted long enough to be certain. */
+  /** Called once for each channel and kind of fault, when the fault is certain. */
   onFinding?: (finding: ChannelFinding) => void;
   /** Lets equal channels pass. Without noise, they are what a talker gives at two microphones equally far away. */
   keepCopies?: boolean;
   /** Reports an inverted channel without flipping it. A beam that steers itself does not mind the sign. */
   keepPolarity?: boolean;
+  /** Holds the samples back this long, so that a fault is left out from its start. Default 0. */
+  lookAheadSeconds?: number;
+  /** Replaces any of the check's constants. */
+  settings?: Partial<ChannelCheckSettings>;
 }
 
-/** Longer blocks are handed on in pieces. */
-const MAX_BLOCK_LENGTH = 16_384;
 /** When every channel is faulty, those with the first of these faults are kept. */
-const MILDEST_FIRST: readonly ChannelFault[] = ['clipped', 'far-off', 'copied', 'hissing', 'dead'];
+const MILDEST_FIRST: readonly ChannelFault[] = ['clipped', 'copied', 'hissing', 'dead'];
 
 /**
- * Fades faulty channels to exact zeros, lets them back when they recover, and turns inverted ones the right way up.
- * It decides every 10 ms from past samples only, so it has no latency, and good channels pass untouched.
+ * Fades faulty channels to exact zeros, lets them back when they recover, turns inverted ones the right way up, and
+ * takes off DC offsets. It never leaves out speech that no other channel holds, and good channels pass untouched.
  */
 export class ChannelCheck implements Stage<Block> {
   private readonly options: ChannelCheckOptions;
   private readonly next: Stage<Block>;
+  readonly latencySamples: number;
   /** 1 for each channel in use, and 0 for each that is left out. At least one is in use. */
   readonly weights: Float32Array;
   /** The first channel in use. */
   reference = 0;
-  private readonly cellLength: number;
+  private readonly settings: ChannelCheckSettings;
   private readonly cells: Framer;
   private readonly meter: CellMeter;
   private readonly diagnosis: Diagnosis;
   private readonly polarity: Polarity;
-  private readonly fader: Fader;
+  private readonly corrections: Corrections;
   private readonly log: FindingLog;
-  /** Samples before the present block, and samples of the stream that have been scaled. */
-  private blockStart = 0;
+  private readonly waiting: SampleQueue;
+  private readonly gains: Float32Array;
+  private offsets: Offset[];
+  private cellCount = 0;
+  /** Samples handed on. */
   private position = 0;
 
   constructor(options: ChannelCheckOptions, next: Stage<Block>) {
+    checkOptions('ChannelCheck', options, {
+      sampleRate: true,
+      channelCount: true,
+      onFinding: true,
+      keepCopies: true,
+      keepPolarity: true,
+      lookAheadSeconds: true,
+      settings: true,
+    });
     this.options = options;
     this.next = next;
-    const { sampleRate, channelCount, onFinding } = options;
+    const { sampleRate, channelCount, lookAheadSeconds = 0 } = options;
     const length = Math.round(CELL_SECONDS * sampleRate);
-    this.cellLength = length;
+    this.settings = { ...CHANNEL_CHECK, ...options.settings };
+    this.latencySamples = cellsIn(lookAheadSeconds) * length;
     this.weights = new Float32Array(channelCount).fill(1);
+    this.gains = this.weights.slice();
     this.cells = new Framer(
       { channelCount, length, hop: length, alignment: 'covering' },
       sink((cell) => this.endCell(cell)),
     );
-    this.meter = new CellMeter(sampleRate, channelCount);
-    this.diagnosis = new Diagnosis(this.meter);
-    this.polarity = new Polarity(sampleRate, channelCount);
-    this.fader = new Fader(channelCount, length, MAX_BLOCK_LENGTH);
-    this.log = new FindingLog(onFinding);
+    this.meter = new CellMeter(options, this.settings.bandEdgesHz);
+    this.diagnosis = new Diagnosis(this.settings, this.meter);
+    this.polarity = new Polarity(this.settings, this.meter);
+    this.corrections = new Corrections(channelCount, length, cellsIn(lookAheadSeconds));
+    this.log = new FindingLog(options.onFinding);
+    this.waiting = new SampleQueue(channelCount, lookAheadSeconds > 0 ? this.latencySamples + MAX_BLOCK_LENGTH : 0);
+    this.offsets = Array.from(this.weights, () => new Offset(this.settings));
   }
 
   /** The faults so far, in the order in which they were confirmed. */
@@ -72,84 +94,138 @@ export class ChannelCheck implements Stage<Block> {
   }
 
   push(block: Block): void {
-    const { length } = block[0];
-    if (length > MAX_BLOCK_LENGTH) {
-      for (let start = 0; start < length; start += MAX_BLOCK_LENGTH) {
-        this.push(block.map((samples) => samples.subarray(start, start + MAX_BLOCK_LENGTH)));
-      }
+    if (block[0].length > MAX_BLOCK_LENGTH) {
+      for (const piece of cutBlock(block)) this.push(piece);
       return;
     }
-    this.blockStart = this.position;
-    this.fader.begin(block);
     this.cells.push(block);
-    this.scale(this.blockStart + length - this.position);
-    this.next.push(this.fader.output);
+    if (this.latencySamples === 0) this.handOn(block);
+    else {
+      this.waiting.add(block);
+      this.release(this.waiting.end - this.latencySamples);
+    }
   }
 
   flush(): void {
-    this.log.close(this.position / this.options.sampleRate);
+    this.release(this.waiting.end);
+    this.log.close(Math.min(this.settings.confirmationSeconds, (this.cellCount * CELL_SECONDS) / 2));
     this.next.flush();
   }
 
   reset(): void {
-    for (const part of [this.cells, this.meter, this.diagnosis, this.polarity, this.fader, this.log]) part.reset();
+    for (const part of [
+      this.cells,
+      this.meter,
+      this.diagnosis,
+      this.polarity,
+      this.corrections,
+      this.log,
+      this.waiting,
+    ])
+      part.reset();
+    this.offsets = this.offsets.map(() => new Offset(this.settings));
     this.weights.fill(1);
-    this.reference = 0;
-    this.position = 0;
+    this.gains.fill(1);
+    this.reference = this.cellCount = this.position = 0;
     this.next.reset();
   }
 
-  private scale(count: number): void {
-    const start = this.position - this.blockStart;
-    if (count > 0) this.fader.apply(start, start + count, this.position % this.cellLength);
-    this.position += count;
+  private release(end: number): void {
+    while (this.position < end) {
+      const count = this.waiting.unbroken(this.position, Math.min(MAX_BLOCK_LENGTH, end - this.position));
+      this.handOn(this.offsets.map((_, channel) => this.waiting.view(channel, this.position, count)));
+    }
+    this.waiting.discard(end);
+  }
+
+  private handOn(block: Block): void {
+    const corrected = this.corrections.apply(block, this.position);
+    this.position += block[0].length;
+    this.next.push(corrected);
   }
 
   private endCell(cell: Block): void {
-    this.scale(this.cellLength - (this.position % this.cellLength));
-    this.fader.nextCell();
+    const { meter, diagnosis } = this;
+    this.cellCount++;
+    this.corrections.addCell();
     const v = vectors();
-    this.meter.measure(v, cell);
-    if (!this.diagnosis.update()) return;
+    meter.measureLevels(v, cell);
+    this.correctOffsets();
+    if (cell.length === 1) return;
+    meter.measureClipping(v, cell);
+    meter.measureSpectra(v, cell);
+    if (!diagnosis.update()) return;
     this.chooseChannels();
-    this.polarity.update(v, cell, this.weights, this.reference);
+    this.polarity.update(v, cell, this.isComparable, this.reference);
     this.report();
-    for (let channel = 0; channel < cell.length; channel++) {
-      const mayFlip = !this.options.keepPolarity;
-      if (mayFlip && this.polarity.isTurning(channel)) this.weights[channel] = 0;
-      this.fader.to[channel] =
-        mayFlip && this.polarity.isInverted(channel) ? -this.weights[channel] : this.weights[channel];
+    this.correctGains();
+  }
+
+  private correctOffsets(): void {
+    const { mean, power } = this.meter;
+    for (const [channel, offset] of this.offsets.entries()) {
+      const isNew = offset.value === 0;
+      offset.update(mean[channel], power[channel]);
+      if (offset.value === 0) continue;
+      // Digital silence, as pads a recorder's track, has no offset.
+      if (power[channel] === 0) this.corrections.setOffset(channel, mean[channel], 2);
+      else this.corrections.setOffset(channel, offset.value, isNew ? offset.cellCount : 1);
     }
   }
 
-  private faultOf(channel: number): ChannelFault | undefined {
-    const fault = this.diagnosis.faultOf(channel);
-    return fault === 'copied' && this.options.keepCopies ? undefined : fault;
+  private correctGains(): void {
+    const { weights, gains, polarity, meter } = this;
+    for (const [index, channel] of this.diagnosis.channels.entries()) {
+      const mayFlip = !this.options.keepPolarity;
+      if (mayFlip && polarity.isTurning(index) && !channel.role.holdsOwnSound) weights[index] = 0;
+      // Zeros need no fading, which would only cost the start of the next word.
+      if (channel.isConstant && meter.mean[index] === 0) continue;
+      const gain = mayFlip && polarity.isInverted(index) ? -weights[index] : weights[index];
+      if (gain === gains[index]) continue;
+      gains[index] = gain;
+      this.corrections.setGain(index, gain, channel.isOut === (gain === 0) ? channel.overdueCells : 0);
+    }
+  }
+
+  private readonly isComparable = (channel: number): boolean =>
+    this.weights[channel] > 0 && !this.diagnosis.channels[channel].role.hasOwnTalker;
+
+  private isKeptCopy({ fault }: Channel): boolean {
+    return fault === 'copied' && this.options.keepCopies === true;
   }
 
   private chooseChannels(): void {
-    const { weights } = this;
     this.reference = -1;
     for (let rank = -1; this.reference < 0; rank++) {
-      const tolerated = rank < 0 ? undefined : MILDEST_FIRST[rank];
-      for (let channel = 0; channel < weights.length; channel++) {
-        weights[channel] = Number(this.faultOf(channel) === tolerated);
+      for (const [index, channel] of this.diagnosis.channels.entries()) {
+        const isUsed = rank < 0 ? !channel.isOut || this.isKeptCopy(channel) : channel.fault === MILDEST_FIRST[rank];
+        this.weights[index] = Number(isUsed);
       }
-      this.reference = weights.indexOf(1);
+      this.reference = this.weights.indexOf(1);
     }
   }
 
-  /** If most channels had to be flipped to match the reference, it is the others that are wired the wrong way. */
   private report(): void {
-    const { weights, polarity } = this;
+    const { weights, polarity, diagnosis, settings } = this;
+    // If most channels had to be flipped to match the reference, it is the others that are wired the wrong way.
     let balance = 0;
-    for (let channel = 0; channel < weights.length; channel++) {
-      balance += polarity.isInverted(channel) ? -weights[channel] : weights[channel];
-    }
-    for (let channel = 0; channel < weights.length; channel++) {
-      const isOdd = polarity.isInverted(channel) === balance >= 0;
-      const fault = this.faultOf(channel) ?? (isOdd ? 'inverted' : undefined);
-      this.log.record(channel, fault, this.position / this.options.sampleRate);
+    for (const [index, weight] of weights.entries()) balance += polarity.isInverted(index) ? -weight : weight;
+    const patienceSeconds = this.latencySamples > 0 ? Number.POSITIVE_INFINITY : settings.patienceSeconds;
+    for (const [index, channel] of diagnosis.channels.entries()) {
+      const { role } = channel;
+      const isExcused = this.isKeptCopy(channel) || (channel.fault === 'dead' && role.hasOwnTalker);
+      const isOdd = polarity.isInverted(index) === balance >= 0;
+      const fault = (isExcused ? undefined : channel.fault) ?? (isOdd ? 'inverted' : undefined);
+      // Outside an array, a channel that has been quiet so far may yet turn out to be a side of a call.
+      const mayBeWaiting = !diagnosis.isArray && !role.isInArray && !role.hasOwnTalker;
+      const isUnsure =
+        mayBeWaiting && (fault === 'dead' || fault === 'hissing' || fault === 'far-off' || fault === 'copied');
+      this.log.record(
+        index,
+        fault,
+        this.cellCount * CELL_SECONDS,
+        isUnsure ? patienceSeconds : settings.confirmationSeconds,
+      );
     }
   }
 }

@@ -25,6 +25,8 @@ export interface StreamFormat {
   channelCount: number;
 }
 
+/** Longer blocks are cut, which bounds a stage's buffers, and how far one branch of a pipeline runs ahead of another. */
+export const MAX_BLOCK_LENGTH = 16_384;
 export const MAX_CHANNELS = 128;
 export const MIN_SAMPLE_RATE = 8_000;
 export const MAX_SAMPLE_RATE = 192_000;
@@ -93,6 +95,13 @@ export function copyBlock(target: Block, targetStart: number, source: Block, sou
     const samples = source[channel];
     const part = count === samples.length ? samples : samples.subarray(sourceStart, sourceStart + count);
     target[channel].set(part, targetStart);
+  }
+}
+
+/** A block in pieces of at most `MAX_BLOCK_LENGTH`. */
+export function* cutBlock(block: Block): Generator<Block> {
+  for (let start = 0; start < block[0].length; start += MAX_BLOCK_LENGTH) {
+    yield block.map((samples) => samples.subarray(start, start + MAX_BLOCK_LENGTH));
   }
 }
 

@@ -1,33 +1,47 @@
-import { ChannelCheck, describeFinding } from '../channels/channel-check.ts';
+import { describeLag } from '../channels/alignment.ts';
+import { describeFinding } from '../channels/channel-check.ts';
 import { GeometryCheck } from '../direction/geometry-check.ts';
 import type { Block, StreamFormat } from '../dsp/audio.ts';
-import type { Stage } from '../dsp/stage.ts';
+import type { Delayed, Stage } from '../dsp/stage.ts';
+import { channelStages } from './channel-stages.ts';
 import { type InputOptions, InputStage } from './input.ts';
-
 import type { Setup } from './setup.ts';
 
-/** The stages that every job starts with: the input's own checks, then those of the channels and of the geometry. */
-export function checkedInput(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>): InputStage {
-  const { onWarning } = options;
-  const { sampleRate, channelCount, indices, array, direction, beamformer, live } = setup;
-  let checked = next;
-  if (channelCount > 1) {
-    const isBlind = !direction && (beamformer === 'mvdr' || beamformer === 'max-snr');
-    // The blind beam takes an inverted channel as it is, and the geometry would then be blamed for it.
-    const hasInverted = () => isBlind && check.findings.some(({ kind }) => kind === 'inverted');
-    const onMisfit = (message: string) => hasInverted() || onWarning?.(message);
-    if (array && onWarning) checked = new GeometryCheck({ sampleRate, array, onWarning: onMisfit }, checked);
-    const check: ChannelCheck = new ChannelCheck(
-      {
-        sampleRate,
-        channelCount,
-        keepCopies: !isBlind,
-        keepPolarity: isBlind,
-        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
-      },
-      checked,
-    );
-    checked = check;
+/** The head of every job. */
+export class CheckedInput extends InputStage {
+  /** The longest that it holds a sample back. */
+  readonly latencySamples: number;
+
+  constructor(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>) {
+    const channels = checkedChannels(options, setup, next);
+    super(options, { ...options, live: setup.live }, channels.stage);
+    this.latencySamples = channels.latency;
   }
-  return new InputStage(options, { ...options, live }, checked);
+}
+
+/** The stages that every job starts with: the input's own checks, then those of the channels and of the geometry. */
+export function checkedInput(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>): CheckedInput {
+  return new CheckedInput(options, setup, next);
+}
+
+function checkedChannels({ onWarning }: InputOptions, setup: Setup, next: Stage<Block>): Delayed<Block> {
+  const { sampleRate, channelCount, indices, array, direction, beamformer, live } = setup;
+  const isBlind = !direction && (beamformer === 'mvdr' || beamformer === 'max-snr');
+  // The blind beam takes an inverted channel as it is, and the geometry would then be blamed for it.
+  const hasInverted = (): boolean => isBlind && stages.findings().some(({ kind }) => kind === 'inverted');
+  const onMisfit = (message: string) => hasInverted() || onWarning?.(message);
+  const stages = channelStages(
+    {
+      sampleRate,
+      channelCount,
+      array,
+      live,
+      keepCopies: !isBlind,
+      keepPolarity: isBlind,
+      onLag: (channel, seconds) => onWarning?.(describeLag(indices[channel], seconds)),
+      onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
+    },
+    channelCount > 1 && array && onWarning ? new GeometryCheck({ sampleRate, array, onWarning: onMisfit }, next) : next,
+  );
+  return stages;
 }

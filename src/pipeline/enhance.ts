@@ -2,9 +2,8 @@ import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } f
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { sink } from '../dsp/stage.ts';
 import type { PitchFrame } from '../pitch/track.ts';
-import { checkedInput } from './checked-input.ts';
+import { type CheckedInput, checkedInput } from './checked-input.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
-import type { InputStage } from './input.ts';
 import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
 
@@ -50,7 +49,7 @@ export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio 
 export class Enhancer {
   /** Output sample n is in time with input sample n, and comes at the latest with input sample n plus this. */
   readonly latencySamples: number;
-  private readonly input: InputStage;
+  private readonly input: CheckedInput;
   private onSamples?: OnSamples;
   private onFrame?: OnFrame;
   private written = 0;
@@ -65,8 +64,8 @@ export class Enhancer {
       sink((block) => this.emit(block[0])),
       frames,
     );
-    this.latencySamples = chain.latency;
     this.input = checkedInput(options, setup, chain.stage);
+    this.latencySamples = this.input.latencySamples + chain.latency;
   }
 
   /** How many samples of a live stream were not finite, and were taken as zero. */

@@ -1,5 +1,5 @@
 import { customArray, type MicrophoneArray } from '../../arrays/index.ts';
-import { type Block, checkBlock, checkFormat, type StreamFormat } from '../dsp/audio.ts';
+import { type Block, checkBlock, checkFormat, MAX_BLOCK_LENGTH, type StreamFormat } from '../dsp/audio.ts';
 import type { Stage } from '../dsp/stage.ts';
 import { vectors } from '../kernels/vectors.ts';
 
@@ -13,8 +13,6 @@ export interface InputOptions {
   onWarning?: (message: string) => void;
 }
 
-/** Longer blocks are cut, which bounds how far one branch of a pipeline runs ahead of another. */
-const MAX_BLOCK_LENGTH = 16_384;
 /** Far above any scale of samples in use, and far below where their powers would overflow. */
 const MAX_MAGNITUDE = 1e10;
 

@@ -1,9 +1,11 @@
-import { ChannelCheck, type ChannelFault, describeFinding } from '../channels/channel-check.ts';
-import { type ChannelLevels, Survey } from '../channels/health/survey.ts';
+import { describeLag } from '../channels/alignment.ts';
+import { type ChannelFault, describeFinding } from '../channels/channel-check.ts';
+import { type ChannelLevels, Survey } from '../channels/survey.ts';
 import { describeMisfit, GeometryCheck, type GeometryFit } from '../direction/geometry-check.ts';
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
+import { channelStages } from './channel-stages.ts';
 import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 import { FORMAT_NAMES } from './option-names.ts';
 
@@ -17,8 +19,10 @@ export interface ChannelReport extends ChannelLevels {
   channel: number;
   /** False for a channel that the array or `channels` leaves out, such as a device's playback. */
   isMicrophone: boolean;
+  /** Seconds by which it runs behind the first good microphone, or ahead if negative; 0 if it is in step. */
+  lagSeconds: number;
   /** Empty if the channel is well. */
-  faults: (ChannelFault | 'processed' | 'swapped')[];
+  faults: (ChannelFault | 'processed' | 'swapped' | 'out-of-step')[];
 }
 
 /** What a recording holds, and what is wrong with it. */
@@ -55,7 +59,8 @@ export class Inspector {
   /** The stream's channel of each microphone. */
   private readonly microphones: number[];
   private readonly survey: Survey;
-  private readonly check: ChannelCheck;
+  private readonly check: ReturnType<typeof channelStages>;
+  private readonly lags = new Map<number, number>();
   private readonly geometry?: GeometryCheck;
   private readonly inputs: Stage<Block>[];
 
@@ -68,10 +73,19 @@ export class Inspector {
     this.survey = new Survey(this.format);
     const end = sink<Block>(() => {});
     if (array) this.geometry = new GeometryCheck({ sampleRate, array, findSwap: true }, end);
-    this.check = new ChannelCheck({ sampleRate, channelCount: indices.length }, this.geometry ?? end);
+    this.check = channelStages(
+      {
+        sampleRate,
+        channelCount: indices.length,
+        array,
+        live: false,
+        onLag: (channel, seconds) => this.lags.set(indices[channel], seconds),
+      },
+      this.geometry ?? end,
+    );
     this.inputs = [
       new InputStage(this.format, { live: false }, this.survey),
-      new InputStage(this.format, { ...options, live: false }, this.check),
+      new InputStage(this.format, { ...options, live: false }, this.check.stage),
     ];
   }
 
@@ -86,14 +100,22 @@ export class Inspector {
 
   reset(): void {
     for (const input of this.inputs) input.reset();
+    this.lags.clear();
   }
 
-  /** What is known so far. */
+  /** What is known so far. Until `flush`, the faults lag some seconds behind. */
   result(): Inspection {
     const { survey, microphones } = this;
     const { sampleRate, channelCount } = this.format;
     const channels = Array.from({ length: channelCount }, (_, channel): ChannelReport => {
-      return { channel, ...survey.levelsOf(channel), isMicrophone: microphones.includes(channel), faults: [] };
+      const lagSeconds = this.lags.get(channel) ?? 0;
+      return {
+        channel,
+        ...survey.levelsOf(channel),
+        isMicrophone: microphones.includes(channel),
+        lagSeconds,
+        faults: [],
+      };
     });
     const problems: string[] = [];
     const note = (channel: number, kind: ChannelReport['faults'][number], problem: string) => {
@@ -103,7 +125,8 @@ export class Inspector {
       if (isMicrophone && !problems.includes(problem)) problems.push(problem);
     };
 
-    for (const finding of this.check.findings) {
+    for (const [channel, seconds] of this.lags) note(channel, 'out-of-step', describeLag(channel, seconds));
+    for (const finding of this.check.findings()) {
       const channel = microphones[finding.channel];
       const hasEnded = finding.time + finding.seconds < survey.frames / sampleRate - ENDED_SECONDS;
       const length = hasEnded ? ` That lasted ${finding.seconds.toFixed(1)} s in all.` : '';

@@ -2,8 +2,7 @@ import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { sink } from '../dsp/stage.ts';
 import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.ts';
-import { checkedInput } from './checked-input.ts';
-import type { InputStage } from './input.ts';
+import { type CheckedInput, checkedInput } from './checked-input.ts';
 import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
@@ -45,7 +44,7 @@ export function trackPitch(audio: AudioInput, options: PitchOptions = {}): Pitch
 export class PitchTracker {
   /** A frame comes at the latest when this many samples have followed its centre. Live, that is within 80 ms. */
   readonly latencySamples: number;
-  private readonly input: InputStage;
+  private readonly input: CheckedInput;
   private onFrame?: (frame: PitchFrame) => void;
 
   constructor(options: StreamFormat & PitchOptions) {
@@ -56,8 +55,8 @@ export class PitchTracker {
       options,
       sink((frame) => this.input.holds(frame.time) && this.onFrame?.(frame)),
     );
-    this.latencySamples = chain.latency;
     this.input = checkedInput(options, setup, chain.stage);
+    this.latencySamples = this.input.latencySamples + chain.latency;
   }
 
   /** How many samples of a live stream were not finite, and were taken as zero. */

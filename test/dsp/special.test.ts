@@ -22,16 +22,16 @@ describe('special functions', () => {
     ['trigamma', trigamma, (x) => cephes.zeta(2, x)],
     ['exponentialIntegral', exponentialIntegral, (x) => cephes.expn(1, x)],
   ])('%s agrees with Cephes', (_, ours, reference) => {
-    check(between(0.01, 500), (x) => void expect(ours(x)).toBeCloseTo(reference(x), 9));
+    return check(between(0.01, 500), (x) => void expect(ours(x)).toBeCloseTo(reference(x), 9));
   });
 
   it('gammaDistribution agrees with Cephes', () => {
-    check(between(0.1, 200), between(0.2, 3), (shape, ratio) => {
+    return check(between(0.1, 200), between(0.2, 3), (shape, ratio) => {
       expect(gammaDistribution(shape, shape * ratio)).toBeCloseTo(cephes.igam(shape, shape * ratio), 9);
     });
   });
 
   it('inverseTrigamma undoes trigamma', () => {
-    check(between(0.05, 1e9), (x) => void expect(inverseTrigamma(trigamma(x)) / x).toBeCloseTo(1, 5));
+    return check(between(0.05, 1e9), (x) => void expect(inverseTrigamma(trigamma(x)) / x).toBeCloseTo(1, 5));
   });
 });

@@ -41,7 +41,7 @@ it('rebuilds any signal from its STFT', () => {
     chain.flush();
     expect(peak(input.map((value, index) => value - output[index]))).toBeLessThan(1e-5);
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  return fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 it.each([8000, 22050, 44100, 47999, 192000])('resamples a tone from %i Hz without delay', (sampleRate) => {

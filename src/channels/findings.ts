@@ -1,4 +1,7 @@
-import { CELL_SECONDS, type ChannelFault } from './diagnosis.ts';
+import { CELL_SECONDS } from './settings.ts';
+
+/** What can be wrong with a channel. */
+export type ChannelFault = 'dead' | 'hissing' | 'copied' | 'far-off' | 'clipped' | 'inverted';
 
 /** A fault of one channel. */
 export interface ChannelFinding {
@@ -9,9 +12,6 @@ export interface ChannelFinding {
   /** How long it has lasted in all, not counting times when every channel was silent. */
   seconds: number;
 }
-
-/** A channel is left out at the first sign of a fault, but that is reported only once it has lasted this long. */
-const CONFIRMATION_SECONDS = 0.6;
 
 const SYMPTOMS: Record<ChannelFault, string> = {
   dead: 'is dead',
@@ -39,21 +39,18 @@ export class FindingLog {
     this.onFinding = onFinding;
   }
 
-  /** Notes a channel's state in the cell that ends at `time`. */
-  record(channel: number, kind: ChannelFault | undefined, time: number): void {
+  /** Notes a channel's state in the cell that ends at `time`. A fault is confirmed once it has lasted `neededSeconds`. */
+  record(channel: number, kind: ChannelFault | undefined, time: number, neededSeconds: number): void {
     if (this.current[channel]?.kind !== kind) this.current[channel] = kind && this.findOrStart(channel, kind, time);
     const finding = this.current[channel];
     if (!finding) return;
-    const wasConfirmed = finding.seconds >= CONFIRMATION_SECONDS;
     finding.seconds += CELL_SECONDS;
-    if (!wasConfirmed && finding.seconds >= CONFIRMATION_SECONDS) this.confirm(finding);
+    if (finding.seconds >= neededSeconds) this.confirm(finding);
   }
 
-  /** Confirms the faults that filled most of a stream too short to confirm them otherwise. */
-  close(streamSeconds: number): void {
-    for (const finding of this.current) {
-      if (finding && finding.seconds > streamSeconds / 2 && !this.findings.includes(finding)) this.confirm(finding);
-    }
+  /** Ends the stream, and confirms the faults that still hold and have lasted `neededSeconds`. */
+  close(neededSeconds: number): void {
+    for (const finding of this.current) if (finding && finding.seconds >= neededSeconds) this.confirm(finding);
   }
 
   reset(): void {
@@ -67,6 +64,7 @@ export class FindingLog {
   }
 
   private confirm(finding: ChannelFinding): void {
+    if (this.findings.includes(finding)) return;
     this.findings.push(finding);
     this.onFinding?.({ ...finding });
   }

@@ -1,10 +1,11 @@
-import type { Block, StreamFormat } from '../../dsp/audio.ts';
-import { Framer } from '../../dsp/framer.ts';
-import { type Stage, sink } from '../../dsp/stage.ts';
-import { sumOf } from '../../dsp/sums.ts';
-import { vectors } from '../../kernels/vectors.ts';
-import { CELL_SECONDS } from './diagnosis.ts';
+import type { Block, StreamFormat } from '../dsp/audio.ts';
+import { powerToDb } from '../dsp/decibels.ts';
+import { Framer } from '../dsp/framer.ts';
+import { type Stage, sink } from '../dsp/stage.ts';
+import { sumOf } from '../dsp/sums.ts';
+import { vectors } from '../kernels/vectors.ts';
 import { CellMeter } from './meter.ts';
+import { CELL_SECONDS } from './settings.ts';
 
 /** A channel's measures over a whole stream. Levels are against a full scale of 1. */
 export interface ChannelLevels {
@@ -64,7 +65,7 @@ export class Survey implements Stage<Block> {
   constructor({ sampleRate, channelCount }: StreamFormat) {
     const length = Math.round(CELL_SECONDS * sampleRate);
     this.cellLength = length;
-    this.meter = new CellMeter(sampleRate, channelCount);
+    this.meter = new CellMeter({ sampleRate, channelCount });
     this.tallies = Array.from({ length: channelCount }, () => new Tally());
     this.cells = new Framer(
       { channelCount, length, hop: length, alignment: 'covering' },
@@ -105,10 +106,12 @@ export class Survey implements Stage<Block> {
   }
 
   private addCell(cell: Block): void {
-    this.meter.measure(vectors(), cell);
+    const v = vectors();
+    this.meter.measureLevels(v, cell);
+    this.meter.measureClipping(v, cell);
     for (let channel = 0; channel < cell.length; channel++) {
       const tally = this.tallies[channel];
-      const place = Math.round(this.meter.levelDb[channel]) - LEVELS_DB.lowest;
+      const place = Math.round(powerToDb(this.meter.power[channel])) - LEVELS_DB.lowest;
       if (place >= 0) tally.histogram[Math.min(place, LEVELS_DB.count - 1)]++;
       tally.clippedCells += this.meter.clippedShare[channel];
     }
