@@ -91,7 +91,9 @@ describe('Enhancer', () => {
     feed({ push }, channels, [53]);
     enhancer.flush(collect);
     expect(longest).toBeLessThanOrEqual(enhancer.latencySamples);
-    expect(snrDb(enhance(audioOf(channels, 8000), options).channels[0], streamed)).toBe(Number.POSITIVE_INFINITY);
+    expect(snrDb(enhance(audioOf(channels, 8000), { ...options, channelCount: undefined }).channels[0], streamed)).toBe(
+      Number.POSITIVE_INFINITY,
+    );
   });
 
   it("warns that an array does not fit, though the last stream's inverted channel had excused it", () => {
