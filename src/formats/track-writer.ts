@@ -1,6 +1,7 @@
+import { checkChoice } from '../dsp/choices.ts';
 import { TextBuffer } from './text-buffer.ts';
 import { jsonLayout, jsonLinesLayout } from './track-json.ts';
-import type { LocatedFrame, TrackLayout, TrackNotes } from './track-layout.ts';
+import { type LocatedFrame, TRACK_COLUMNS, type TrackLayout, type TrackNotes } from './track-layout.ts';
 import { pitchTierLayout, praatPitchLayout, textGridLayout } from './track-praat.ts';
 import { csvLayout, twoColumnLayout } from './track-tables.ts';
 
@@ -25,12 +26,20 @@ export function trackFormatOf(path = ''): TrackFormat | undefined {
   return formats.find((format) => path.toLowerCase().endsWith(TRACK_FORMATS[format].extension.toLowerCase()));
 }
 
+export function checkColumns(format: TrackFormat, columns: TrackNotes['columns'] = []): void {
+  if (!Array.isArray(columns)) throw new TypeError("Expected columns as a list, such as ['semitones'].");
+  for (const column of columns) checkChoice('a column', TRACK_COLUMNS, column);
+  if (columns.length === 0 || ['csv', 'json', 'jsonl'].includes(format)) return;
+  throw new RangeError(`The format ${format} has no place for ${columns.join(' or ')}; choose csv, json or jsonl.`);
+}
+
 /** Turns frames into a file's bytes as they come. The bytes are borrowed until the next frame. */
 export class TrackWriter {
   private readonly text = new TextBuffer();
   private readonly layout: TrackLayout;
 
   constructor(format: TrackFormat, notes: TrackNotes = {}) {
+    checkColumns(format, notes.columns);
     this.layout = TRACK_FORMATS[format].layout(notes);
     if (typeof this.layout.head === 'string') this.text.append(utf8(this.layout.head));
   }
@@ -42,11 +51,11 @@ export class TrackWriter {
     return typeof this.layout.head === 'string' ? this.text.take() : new Uint8Array(0);
   }
 
-  /** The rest of the file, given the recording's length in seconds. */
-  finish(duration: number): Uint8Array[] {
+  /** The rest of the file, given the time at which the audio ends. */
+  finish(end: number): Uint8Array[] {
     const { head, tail } = this.layout;
-    const rest = this.text.append(utf8(tail?.(duration) ?? '')).take();
-    return typeof head === 'string' ? [rest] : [utf8(head(duration)), rest];
+    const rest = this.text.append(utf8(tail?.(end) ?? '')).take();
+    return typeof head === 'string' ? [rest] : [utf8(head(end)), rest];
   }
 }
 

@@ -28,7 +28,7 @@ const track = trackOf(PITCHES);
 const rounded = (values) => Array.from(values, (value) => Number(value.toFixed(3)));
 
 describe('track files', () => {
-  it('writes numbers to within half their last digit', () => {
+  it('writes numbers to within half their last digit', async () => {
     const numbers = fc.oneof(
       fc.double({ min: -2e9, max: 2e9, noNaN: true }),
       fc.integer().map((n) => n / 997),
@@ -38,7 +38,7 @@ describe('track files', () => {
       expect(text).toMatch(new RegExp(`^-?(0|[1-9]\\d*)\\.\\d{${decimals}}$`));
       expect(Math.abs(Number(text) - value)).toBeLessThanOrEqual(0.5 * 10 ** -decimals + 1e-7);
     });
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
   it('leaves unvoiced cells empty in CSV, and gives each tool its own mark in two columns', () => {

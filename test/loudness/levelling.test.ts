@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Random } from '../../src/dsp/random.ts';
 import { sink } from '../../src/dsp/stage.ts';
 import { Limiter } from '../../src/loudness/limiter.ts';
 import { gatedLoudness, KWeighting } from '../../src/loudness/meter.ts';
@@ -36,9 +37,10 @@ function talk(seconds, f0, level) {
 
 /** Stretches end to end, over a steady hiss. */
 function conversation(...parts) {
+  const random = new Random(1);
   return Float32Array.from(
     parts.flatMap((part) => [...part]),
-    (sample, index) => sample + 1e-4 * Math.sin(1.3 * index * index),
+    (sample) => sample + 1e-4 * random.normal(),
   );
 }
 
@@ -73,7 +75,7 @@ describe('the meter', () => {
 describe('the limiter', () => {
   const limit = (samples) => through((next) => new Limiter(RATE, next), samples);
 
-  it('lets no peak past −1 dB', () => {
+  it('lets no peak past −1 dB', async () => {
     const samples = fc.array(
       fc.oneof({ arbitrary: fc.constant(0.5), weight: 9 }, fc.float({ min: -4, max: 4, noNaN: true })),
       { maxLength: 400, size: 'max' },
@@ -83,7 +85,7 @@ describe('the limiter', () => {
       expect(output).toHaveLength(values.length);
       expect(Math.max(...output.map(Math.abs))).toBeLessThan(0.8913);
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
   it('leaves what is below it as it was', () => {

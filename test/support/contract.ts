@@ -43,11 +43,11 @@ export function describeContract(name, { build, channels, latency, position }) {
     a.length === b.length ? a.findIndex((value, index) => value !== b[index]) : 'length';
 
   describe(`${name} keeps the stage contract`, () => {
-    it('gives one result however the stream is cut', () => {
+    it('gives one result however the stream is cut', async () => {
       const whole = run(channels);
       expect(whole.length).toBeGreaterThan(0);
       const cuts = fc.array(fc.integer({ min: 1, max: 3000 }), { minLength: 2, maxLength: 5 });
-      fc.assert(
+      await fc.assert(
         fc.property(cuts, (sizes) => void expect(firstDifference(run(channels, sizes), whole)).toBe(-1)),
         { seed: 1, numRuns: 3, examples: [[[128]]], endOnFailure: true },
       );
