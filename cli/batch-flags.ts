@@ -21,7 +21,7 @@ export function addBatchFlags(command: Command): Command {
 }
 
 /** Share 0 is share n, so that task numbers may count from 0 or from 1. */
-function shardFlag(text: string): Shard {
+export function shardFlag(text: string): Shard {
   const [index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).slice(1).map(Number);
   if (!(count >= 1 && index <= count)) throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 3/8.');
   return { index, count };
