@@ -1,17 +1,14 @@
-import { basename } from 'node:path';
-import type { Block } from '../src/dsp/audio.ts';
 import type { AudioStream } from '../src/formats/audio-stream.ts';
 import { checkStretch, excerpt } from '../src/formats/excerpt.ts';
 import type { AudioReader } from '../src/node/read-audio.ts';
-import { chooseChannels } from '../src/pipeline/input.ts';
 import { findRecordings, isFolder } from './folders.ts';
 import { openInput } from './input.ts';
 import { onInterrupt } from './interrupt.ts';
 import type { JobFlags } from './jobs/flags.ts';
-import type { Job } from './jobs/job.ts';
+import type { Job, JobContext } from './jobs/job.ts';
 import { kindOfJob, runJob } from './jobs/kinds.ts';
 import { reportError, warn } from './messages.ts';
-import { destinationOf, protectInputs, writeResult } from './output.ts';
+import { destinationOf, protectInputs } from './output.ts';
 
 /** Whether the command line asks for a result for each of several recordings, or for one in a folder. */
 function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): boolean {
@@ -53,9 +50,11 @@ export async function dispatch<Own extends Job>(
     ? excerpt(await startCapture({ ...capture, device: flags.device }), flags)
     : await openInput(inputs, flags);
   const name = inputs.join(' + ').replace(/^-?$/, 'input');
+  const runOn = (stream: AudioStream, report?: JobContext['report']) =>
+    runJob(job, stream, destinationOf(output), { name, onWarning: warn, report });
   const run = report
-    ? runWithReport(job, audio, name, output, report)
-    : runJob(job, audio, destinationOf(output), { name, onWarning: warn });
+    ? (await import('./report/watch.ts')).withReport(job, audio, name, { ...flags, report }, runOn)
+    : runOn(audio);
   const done = run.finally(audio.close);
   // The sound card's thread would keep the process alive.
   await (capture ? done.catch(reportError).then(() => process.exit()) : done);
@@ -66,22 +65,4 @@ async function startCapture(options: NonNullable<JobFlags['capture']> & { device
   const audio = await (await import('../src/node/capture.ts')).captureAudio({ ...options, onWarning: warn });
   onInterrupt(() => audio.close().then(() => true));
   return audio;
-}
-
-async function runWithReport(job: Job, audio: AudioStream, name: string, output: string, path: string): Promise<void> {
-  const { RecordingReport, renderReport } = await import('./report/index.ts');
-  const { indices, array } = chooseChannels(audio, job.options);
-  const report = new RecordingReport({
-    title: basename(name),
-    sampleRate: audio.sampleRate,
-    array: array && { ...array, channels: indices },
-  });
-  async function* watched(): AsyncGenerator<Block> {
-    for await (const block of audio.blocks) {
-      report.addInput(block[indices[0]]);
-      yield block;
-    }
-  }
-  await runJob(job, { ...audio, blocks: watched() }, destinationOf(output), { name, onWarning: warn, report });
-  await writeResult(renderReport(report.build(), path), path);
 }

@@ -1,5 +1,9 @@
+/** All that `warn` has told, for a report to repeat. */
+export const warnings = new Set<string>();
+
 /** Tells the user of something that did not stop the work. */
 export function warn(message: string): void {
+  warnings.add(message);
   process.stderr.write(`warning: ${message}\n`);
 }
 

@@ -4,6 +4,7 @@
 export type { Audio, AudioBufferLike, AudioInput, Block, StreamFormat } from './dsp/audio.ts';
 export { resample } from './dsp/resampler.ts';
 export { type TrackOptions, formatTrack } from './formats/track-text.ts';
+export type { TrackColumn } from './formats/track-layout.ts';
 export type { TrackFormat } from './formats/track-writer.ts';
 export { type EnhanceOptions, Enhancer, enhance } from './pipeline/enhance.ts';
 export { type ChannelReport, type InspectOptions, type Inspection, Inspector, inspect } from './pipeline/inspect.ts';

@@ -37,7 +37,11 @@ export function addJobFlags(command: Command): Command {
     .option('--live', 'answer within 80 ms (pitch) or 32 ms (audio), instead of looking far ahead')
     .option('--capture <rate:channels>', 'record live from a sound card until Ctrl-C, such as 16000:6', captureFlag)
     .option('--device <name>', "part of the name of the card to capture; by default the system's input")
-    .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg');
+    .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg')
+    .option(
+      '--intervals <file>',
+      "a TextGrid or RTTM to show in the report; by default the TextGrid of the input's name",
+    );
   return addBatchFlags(command);
 }
 

@@ -1,5 +1,6 @@
 export type { AudioFormat, AudioStream } from '../formats/audio-stream.ts';
 export type { SampleFormat } from '../formats/pcm.ts';
+export type { TrackColumn } from '../formats/track-layout.ts';
 export type { StoredTrack } from '../formats/track-reader.ts';
 export type { TrackOptions } from '../formats/track-text.ts';
 export type { TrackFormat } from '../formats/track-writer.ts';
