@@ -1,14 +1,15 @@
 import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
-import { sink } from '../dsp/stage.ts';
+import { type Stage, sink } from '../dsp/stage.ts';
 import type { PitchFrame } from '../pitch/track.ts';
 import { type CheckedInput, checkedInput } from './checked-input.ts';
+import { type DeliveryOptions, delivery } from './delivery.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
 import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
 
 /** Settings of `enhance` and `Enhancer`. None is needed. */
-export interface EnhanceOptions extends FrontEndOptions, FilterOptions {}
+export interface EnhanceOptions extends FrontEndOptions, FilterOptions, DeliveryOptions {}
 
 const NAMES: OptionNames<EnhanceOptions> = {
   ...FRONT_END_NAMES,
@@ -18,13 +19,15 @@ const NAMES: OptionNames<EnhanceOptions> = {
   postFilter: true,
   beamOnly: true,
   maxAttenuationDb: true,
+  loudnessLufs: true,
+  outputRate: true,
 };
 
 type OnSamples = (samples: Float32Array) => void;
 type OnFrame = (frame: PitchFrame) => void;
 
 /**
- * One clean channel from a recording of any number of microphones. It has the input's rate and length, and is in time
+ * One clean channel from a recording of any number of microphones. It has the input's duration, and is in time
  * with the first good microphone.
  *
  * @example
@@ -34,7 +37,8 @@ export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio 
   const { sampleRate, channels } = toAudio(audio);
   checkOptions('enhance', options, NAMES);
   const enhancer = new Enhancer({ ...options, live: options.live ?? false, sampleRate, channelCount: channels.length });
-  const enhanced = new Float32Array(channels[0].length);
+  const { outputRate = sampleRate } = options;
+  const enhanced = new Float32Array(Math.ceil((channels[0].length * outputRate) / sampleRate));
   let written = 0;
   const collect = (samples: Float32Array) => {
     enhanced.set(samples, written);
@@ -42,14 +46,15 @@ export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio 
   };
   enhancer.push(channels, collect);
   enhancer.flush(collect);
-  return { sampleRate, channels: [enhanced] };
+  return { sampleRate: outputRate, channels: [enhanced] };
 }
 
 /** Enhances a stream, in flat memory. The result does not depend on how the stream is cut into blocks. */
 export class Enhancer {
-  /** Output sample n is in time with input sample n, and comes at the latest with input sample n plus this. */
+  /** The output is in time with the input, and comes at most this many input samples after it. */
   readonly latencySamples: number;
   private readonly input: CheckedInput;
+  private readonly output: Stage<Block>;
   private onSamples?: OnSamples;
   private onFrame?: OnFrame;
   private written = 0;
@@ -58,14 +63,20 @@ export class Enhancer {
     checkOptions('Enhancer', options, { ...FORMAT_NAMES, ...NAMES });
     const setup = setUp(options);
     const frames = sink<PitchFrame>((frame) => this.input.holds(frame.time) && this.onFrame?.(frame));
+    const output = delivery(
+      setup,
+      options,
+      sink(([samples]) => this.onSamples?.(samples)),
+    );
+    this.output = output.stage;
     const chain = enhanceChain(
       setup,
       options,
-      sink((block) => this.emit(block[0])),
+      { push: (block) => this.emit(block[0]), flush: () => this.output.flush(), reset: () => this.output.reset() },
       frames,
     );
     this.input = checkedInput(options, setup, chain.stage);
-    this.latencySamples = this.input.latencySamples + chain.latency;
+    this.latencySamples = this.input.latencySamples + chain.latency + output.latency;
   }
 
   /** How many samples of a live stream were not finite, and were taken as zero. */
@@ -100,6 +111,6 @@ export class Enhancer {
   private emit(samples: Float32Array): void {
     const count = Math.min(samples.length, this.input.sampleCount - this.written);
     this.written += count;
-    if (count > 0) this.onSamples?.(count < samples.length ? samples.subarray(0, count) : samples);
+    if (count > 0) this.output.push([count < samples.length ? samples.subarray(0, count) : samples]);
   }
 }
