@@ -14,7 +14,8 @@ type Source = string | ByteReader;
 const MISSING =
   'Reading this kind of file needs ffmpeg on the path; install it with "apt install ffmpeg", "brew install ffmpeg" or "winget install ffmpeg".';
 const TRACK_LINE = /^\[info\]\s+Stream #0:\d+\S*: Audio: (\w+).*?, (\d+ Hz)/;
-const ERROR_LINE = /\[(?:error|fatal)\] (.*)/;
+/** The cache of a pipe reports that the pipe cannot seek, which is no fault. */
+const ERROR_LINE = /^(?!\[cache @).*?\[(?:error|fatal)\] (.*)/;
 
 /**
  * Has ffmpeg decode the sound of a file whose kind is known. Naming the kind keeps ffmpeg from taking the file for a

@@ -1,8 +1,21 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, writeSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import { win32 } from 'node:path';
 import Papa from 'papaparse';
 import { describe, expect, it, vi } from 'vitest';
+import { placesBelow } from '../../cli/batch/plan.ts';
+import { makeUnlessDone } from '../../cli/batch/receipts.ts';
 import { readAudio, writeAudio } from '../../src/node/index.ts';
+import { writeText } from '../../src/node/output.ts';
 import { commandLine } from '../support/cli.ts';
 import { scratchFolder } from '../support/files.ts';
 import { floatWav, typicalPitch, vowel, vowelWav } from './recordings.ts';
@@ -109,6 +122,57 @@ describe('a batch', () => {
       }
     },
   );
+
+  it('names the files that it leaves out', () => {
+    const { file, run } = fieldwork();
+    for (const name of ['memo1.dss', 'memo2.DSS']) file(`in/${name}`, 'a dictaphone wrote this');
+    expect(run('pitch in -o out').stderr).toMatch(/^warning: Left out in.memo1.dss and 1 more.*\n3 done.*\n$/);
+  });
+
+  it.skipIf(process.platform !== 'linux')('keeps names apart that are not UTF-8', () => {
+    const file = scratchFolder();
+    const latin1 = (name) => Buffer.from(file(name), 'latin1');
+    writeFileSync(latin1('é.wav'), vowelWav(110));
+    writeFileSync(latin1('è.wav'), vowelWav(170));
+    const inShell = (line) =>
+      spawnSync('sh', ['-c', `"$0" "$1" ${line}`, process.execPath, rahmonic.path], { cwd: file() });
+    expect(`${inShell('pitch . -o out').stderr}`).toMatch(/^2 done/);
+    expect(['é', 'è'].map((name) => typicalPitch(readFileSync(latin1(`out/${name}.csv`), 'utf8')))).toEqual([110, 170]);
+    expect(`${inShell('pitch *.wav').stdout}`).toMatch(/^"%E8.wav",.*^"%E9.wav",/ms);
+  });
+
+  it("gives each of Windows' drives a folder", () => {
+    const places = (...files) => placesBelow(files.map(win32.dirname), files, win32);
+    expect(places('C:\\a\\1.wav', 'D:\\a\\1.wav', '\\\\nas\\a\\1.wav')).toEqual([
+      'C\\a\\1.wav',
+      'D\\a\\1.wav',
+      'nas\\a\\1.wav',
+    ]);
+    expect(places('C:\\a\\b\\1.wav', 'c:\\a\\1.wav')).toEqual(['b\\1.wav', '1.wav']);
+  });
+
+  it('keeps the result of a card that has been taken out, and follows a folder that was moved', () => {
+    const { file, run } = fieldwork();
+    run('pitch in/ana -o out');
+    renameSync(file('in/ana'), file('moved'));
+    expect(run('pitch in/ben/take.WAV -o out').stderr).toMatch(/is the result of in.ana.take.wav/);
+    expect(run('pitch moved -o out').stderr).toMatch(/^0 done, 1 done before/);
+  });
+
+  it.each([
+    ['in/ben/take.WAV', {}, /is the result of/],
+    ['in/ana/take.wav', { fmin: 75 }, /another batch/],
+  ])('does not replace what another batch has made meanwhile from %s', async (other, settings, cause) => {
+    const { file, text } = fieldwork();
+    const batch = (input, settings, make) =>
+      makeUnlessDone({ input: file(input), result: 'take.csv' }, file('out'), { settings, companions: [] }, make);
+    const slow = batch('in/ana/take.wav', {}, async (target) => {
+      await batch(other, settings, (target) => writeText(target, 'quick'));
+      await writeText(target, 'slow');
+    });
+    await expect(slow).rejects.toThrow(cause);
+    expect([text('out/take.csv'), readdirSync(file('out'))]).toEqual(['quick', ['.rahmonic', 'take.csv']]);
+  });
 
   it('refuses impossible settings once, not for each recording', () => {
     expect(fieldwork().run('pitch in -o out --fmin 400 --fmax 100').stderr).toMatch(/^error: .*fmin.*\n$/);

@@ -53,6 +53,8 @@ describe('array files', () => {
     ['{"units": "cm", "microphones": [[0, 0], [0.5, 0]]}', /no key "units"/],
     ['{"microphones": [[0, 0],]}', /not valid JSON/],
     ['<MicArray><pos x="0" y="0" z="0"/><pos x="0.1" y="0" z="0"/>', /cut off/],
+    ['x,y,note\n0,0,"spare\n0.1,0,b\n0.2,0,c', /Line 2 opens a quote/],
+    ['x,y,note\n0,0,"spare\n0.1,0,5 by 3"\n0.2,0,c', /Line 2 opens a quote/],
     [Buffer.from('x,y\n0,0', 'utf16le'), /UTF-8/],
   ])('refuses %j with the cause', async (text, cause) => {
     await expect(read(text)).rejects.toThrow(cause);
@@ -72,5 +74,19 @@ describe('array files', () => {
   it('tells a mistyped preset from a missing file', async () => {
     await expect(readArray('respeker')).rejects.toThrow(/respeaker-usb/);
     await expect(readArray('absent.json')).rejects.toThrow(/absent.json: There is no such file/);
+  });
+
+  it('reads UTF-16, and a note that runs over two lines', async () => {
+    const bytes = Buffer.from('\ufeffx,y,note\r\n0,0,"left,\r\nby the ""door"" too"\r\n0.1,0,"Ü" 2\r\n', 'utf16le');
+    for (const text of [bytes, Buffer.from(bytes).swap16()]) expect((await read(text)).microphones).toHaveLength(2);
+  });
+
+  it.each([
+    ['a huge cell', `x,y\n0,${'1'.repeat(5e6)}x`, /Line 2 is over 100000 characters/],
+    ['a long cell', `x,y\n0,${'1'.repeat(9e4)}x`, /Line 2 has "1{40}" in column 2/],
+    ['very many rows', `x,y\n${'0,0\n'.repeat(1e6)}`, /over 2000 rows/],
+    ['deep JSON', `{"microphones":${'['.repeat(1e5)}${']'.repeat(1e5)}}`, /nested over 64/],
+  ])('refuses %s at once', async (_, text, cause) => {
+    await expect(read(text)).rejects.toThrow(cause);
   });
 });

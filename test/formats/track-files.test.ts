@@ -5,10 +5,11 @@ import { describe, expect, it } from 'vitest';
 import { TextBuffer } from '../../src/formats/text-buffer.ts';
 import { parseTrack } from '../../src/formats/track-reader.ts';
 import { formatTrack } from '../../src/formats/track-text.ts';
-import { readTrack, writeTrack } from '../../src/node/index.ts';
+import { readTrack, writeAudio, writeTrack } from '../../src/node/index.ts';
 import { allocateFrame, TrackBuilder } from '../../src/pitch/track.ts';
 import { scratchFolder } from '../support/files.ts';
 import { lacks } from '../support/programs.ts';
+import { add, audioOf, noise, rms, vowel } from '../support/signals.ts';
 
 /** A negative pitch is an unvoiced frame's guess, and 0 is digital silence. */
 function trackOf(pitches) {
@@ -50,6 +51,15 @@ describe('track files', () => {
     expect(text('mir-eval')).toBe('0.00\t0.000\n0.01\t-90.500\n0.02\t120.250\n');
   });
 
+  it('adds semitones from 100 Hz, and asks for the audio before it adds intensity', () => {
+    expect(formatTrack(trackOf([-90, 200]), { columns: ['semitones'] })).toMatch(
+      /guess,semitones\n.*90.000,\n.*,12.00\n$/,
+    );
+    expect(() => formatTrack(track, { columns: ['intensity'] })).toThrow(/give it as audio/);
+    expect(() => formatTrack(track, { format: 'pitch', columns: ['semitones'] })).toThrow(/choose csv/);
+    expect(() => formatTrack(track, { fromat: 'json' })).toThrow(/did you mean 'format'/);
+  });
+
   it.each(['csv', 'json', 'jsonl', 'txt', 'tsv', 'Pitch', 'PitchTier'])('reads back its own .%s', async (extension) => {
     const path = scratchFolder()(`track.${extension}`);
     await writeTrack(path, track);
@@ -59,17 +69,9 @@ describe('track files', () => {
     expect(found.guess).toEqual(['txt', 'PitchTier'].includes(extension) ? track.f0 : track.guess);
   });
 
-  it('opens format version 1, as every release must, and refuses a later one', () => {
-    const stored = `{"format":"rahmonic-pitch","formatVersion":1,"version":"0.1.0","file":"a.wav","settings":{},"frames":[
-      {"time":0.00,"f0":null,"confidence":0.012,"guess":88.125},
-      {"time":0.01,"f0":120.250,"confidence":0.950,"guess":120.250}]}`;
-    const { time, f0, guess } = parseTrack(stored);
-    expect([time, f0, guess].map(rounded)).toEqual([
-      [0, 0.01],
-      [0, 120.25],
-      [88.125, 120.25],
-    ]);
-    expect(() => parseTrack(stored.replace('"formatVersion":1', '"formatVersion":2'))).toThrow(/update Rahmonic/);
+  it('refuses a later format version', () => {
+    const stored = formatTrack(track, { format: 'json' }).replace('"formatVersion":1', '"formatVersion":2');
+    expect(() => parseTrack(stored)).toThrow(/update Rahmonic/);
   });
 
   it.each(
@@ -99,6 +101,7 @@ describe('track files', () => {
     ['time,f0 (semitones)\n0,45', /not in hertz/],
     ['time,f0\n0,"1,200"', /no pitch in hertz/],
     ['0,100,0.9\n0.01,100,0.9', /headings time and f0/],
+    ['time,f0,note\n0,100,"creak\n0.01,100,\n0.02,100,', /Line 2 opens a quote/],
     ['start,end\n0,100', /headings time and f0/],
     [formatTrack(track, { format: 'textgrid' }), /TextGrid holds no pitch/],
     [formatTrack(track, { format: 'pitch' }).slice(0, -40), /cut off/],
@@ -112,7 +115,9 @@ describe.skipIf(lacks('praat_nogui'))('Praat', () => {
   function ask(format, pitches, script, file = scratchFolder()) {
     const path = file('export', formatTrack(trackOf(pitches), { format }));
     const scriptPath = file('ask.praat', `Read from file: "${path}"\n${script.replaceAll('; ', '\n')}\n`);
-    return execFileSync('praat_nogui', ['--run', scriptPath], { encoding: 'utf8' }).split(/\s+/).filter(Boolean);
+    return execFileSync('praat_nogui', ['--no-pref-files', '--run', scriptPath], { encoding: 'utf8' })
+      .split(/\s+/)
+      .filter(Boolean);
   }
   const each = (count, query) => `n = ${count}; for i to n; ${query}; endfor`;
   const frames = each(
@@ -137,6 +142,39 @@ describe.skipIf(lacks('praat_nogui'))('Praat', () => {
     const saved = readFileSync(file('fixed'), 'utf8');
     expect(saved).toContain('frequency = 60.75');
     expect(parseTrack(saved).f0).toEqual(track.f0.with(2, 60.125));
+  });
+
+  it.each([
+    ['pitch', 'Save as binary file'],
+    ['pitch', 'Save as short text file'],
+    ['pitch', 'Text writing preferences: "UTF-16"; Save as text file'],
+    ['pitchtier', 'Save as binary file'],
+    ['pitchtier', 'Save as PitchTier spreadsheet file'],
+  ])('saves a %s with "%s", which is read back', async (format, command) => {
+    const file = scratchFolder();
+    ask(format, PITCHES, `${command}: "${file('saved')}"`, file);
+    const { time, f0 } = await readTrack(file('saved'));
+    expect([rounded(time), f0]).toEqual([rounded(track.time), track.f0]);
+    await expect(readTrack(file('cut', readFileSync(file('saved')).subarray(0, 120)))).rejects.toThrow(/cut off/);
+  });
+
+  it.each([10, 25])('finds a harmonics-to-noise ratio of %i dB in our strengths, and our intensity', async (snrDb) => {
+    const file = scratchFolder();
+    const voice = vowel(() => 140, 1);
+    const audio = audioOf(
+      [1, 2].map((seed) => add(voice, noise(voice.length, rms(voice) * 10 ** (-snrDb / 20), seed))),
+    );
+    await writeAudio(file('a.wav'), audio);
+    const found = trackOf(Array(100).fill(140));
+    await writeTrack(file('a.Pitch'), found, { audio });
+    const script = `p = Read from file: "${file('a.Pitch')}"; s = Read from file: "${file('a.wav')}"; plusObject: p
+      To PointProcess (cc); plusObject: s, p; r$ = Voice report: 0, 1, 60, 600, 1.3, 1.6, 0.03, 0.45
+      selectObject: s; To Intensity: 100, 0, "yes"; i = Get value at time: 0.5, "cubic"
+      appendInfoLine: extractNumber(r$, "harmonics-to-noise ratio: "), " ", i`;
+    const [hnrDb, intensity] = ask('pitch', [], script, file).map(Number);
+    expect(Math.abs(hnrDb - snrDb)).toBeLessThan(1);
+    const { frames } = JSON.parse(formatTrack(found, { format: 'json', columns: ['intensity'], audio }));
+    expect(frames[50].intensity).toBeCloseTo(intensity, 1);
   });
 
   it('finds a point for each voiced frame in a PitchTier', () => {

@@ -105,6 +105,23 @@ describe.skipIf(lacks('ffmpeg'))('against ffmpeg', () => {
     expect((await read(path)).warnings).toEqual([expect.stringContaining('of the 7200.000 s')]);
   });
 
+  it.each(['neither', 'COMM', 'SSND'])('reads an AIFF whole when %s counts its samples', async (finished) => {
+    const file = scratchFolder();
+    ffmpeg('-i', source(file), file('whole.aiff'));
+    const bytes = readFileSync(file('whole.aiff'));
+    if (finished !== 'COMM') bytes.writeUInt32BE(0, bytes.indexOf('COMM') + 10);
+    if (finished !== 'SSND') bytes.writeUInt32BE(8, bytes.indexOf('SSND') + 4);
+    const audio = await read(bytes);
+    expect(largestDifference(audio.channels, recording(4).channels)).toBe(0);
+    expect(audio.warnings).toEqual(finished === 'neither' ? [expect.stringContaining('longer than its header')] : []);
+  });
+
+  it("does not take an AIFF's last chunks for audio", async () => {
+    const file = scratchFolder();
+    ffmpeg('-i', source(file), '-write_id3v2', 1, '-metadata', 'title=Take 3', file('tagged.aiff'));
+    expect(await read(file('tagged.aiff'))).toMatchObject({ channels: recording(4).channels, warnings: [] });
+  });
+
   it('reads a cut-off AIFF as far as it goes', async () => {
     const file = scratchFolder();
     ffmpeg('-i', source(file), file('whole.aiff'));
@@ -203,6 +220,12 @@ describe('FLAC', () => {
     expect(found.warnings).toEqual([]);
   });
 
+  it('passes over an APEv2 tag with a picture in it', async () => {
+    const audio = recording(2, 5000);
+    const found = await read(Buffer.concat([await flacOf(audio), Buffer.from('APETAGEX'.padEnd(100_000, 'x'))]));
+    expect(found).toMatchObject({ channels: audio.channels, warnings: [] });
+  });
+
   it('is read up to the last whole frame when cut off', async () => {
     const found = await read((await flacOf(recording(2, 9001))).subarray(0, -100));
     expect(found.channels[0]).toHaveLength(8192);
@@ -232,6 +255,33 @@ describe('other sources', () => {
     });
     expect(found.channels[1]).toEqual(audio.channels[1].slice(0, 99));
     expect(found.warnings).toEqual([expect.stringContaining('middle of a frame')]);
+  });
+
+  it("reads arecord's S24_LE whatever its fourth byte holds", async () => {
+    const bytes = new Uint8Array(Uint32Array.of(0x00400000, 0xffc00000, 0x00c00000).buffer);
+    const { channels } = await read(bytes, { sampleRate: 8000, channelCount: 1, sampleFormat: 'int24in32' });
+    expect([...channels[0]]).toEqual([0.5, -0.5, -0.5]);
+  });
+
+  it('reads any stretch, and says where it starts', async () => {
+    const audio = recording(2, 80_000);
+    const path = scratchFolder()('take.wav', encodeWav(audio));
+    const property = fc.asyncProperty(fc.nat(79_999), fc.integer({ min: 1, max: 90_000 }), async (first, count) => {
+      const stretch = { start: first / 16000, end: (first + count) / 16000 };
+      const expected = audio.channels.map((samples) => samples.subarray(first, first + count));
+      expect(largestDifference((await readAudio(path, stretch)).channels, expected)).toBe(0);
+      await using reader = await openAudio([path, path], stretch);
+      expect(reader).toMatchObject({ startSeconds: stretch.start, frameCount: expected[0].length });
+    });
+    await fc.assert(property, { seed: 1, numRuns: 10 });
+    await expect(readAudio(path, { start: 6 })).rejects.toThrow(/take.wav: The recording ends at 5.000 s/);
+    await expect(readAudio(path, { start: 2, end: 1 })).rejects.toThrow(/later end/);
+  });
+
+  it('refuses a misspelt option, and null for the options', async () => {
+    await expect(readAudio('take.wav', { onwarning() {} })).rejects.toThrow(/did you mean 'onWarning'/);
+    await expect(openAudio('take.wav', null)).rejects.toThrow(/options of openAudio as an object/);
+    await expect(writeAudio('take.wav', recording(), { format: 'flac' })).rejects.toThrow(/no option 'format'/);
   });
 
   it('does not take a WAV header for raw samples', async () => {

@@ -2,6 +2,8 @@ import { cpSync, existsSync, globSync, lstatSync, mkdtempSync, readFileSync, rmS
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { readAudio } from '../../src/node/index.ts';
+import { rms } from '../support/signals.ts';
 import { describeBrowser } from './browser.ts';
 import { CHECKOUT, installPackage, run } from './install.ts';
 
@@ -28,6 +30,18 @@ const examples = ['README.md', 'docs/live.md'].flatMap((page) =>
   ),
 );
 
+/** A recording's length, and the levels of its louder and its quieter tenths of a second. */
+async function levelsDb(name) {
+  const { sampleRate, channels } = await readAudio(join(project, name));
+  const [[samples], step] = [channels, sampleRate / 10];
+  const levels = Float64Array.from(
+    { length: samples.length / step },
+    (_, index) => 20 * Math.log10(rms(samples.subarray(index * step, (index + 1) * step))),
+  ).sort();
+  const at = (share) => levels[Math.floor(share * levels.length)];
+  return { seconds: samples.length / sampleRate, pauses: at(0.15), speech: at(0.9) };
+}
+
 // node-web-audio-api waits on another thread for every block, which is slow while other tests hold the cores.
 describe('the installed package', { timeout: 300_000 }, () => {
   it('takes less than 35 MB with all that it needs', () => {
@@ -42,7 +56,14 @@ describe('the installed package', { timeout: 300_000 }, () => {
 
   it.each(examples.filter(({ isBrowser }) => !isBrowser))('runs the example $name', async ({ name, code }) => {
     writeFileSync(join(project, name), code);
-    await expect(run(project, process.execPath, name)).resolves.not.toMatch(/NaN|undefined/);
+    const printed = await run(project, process.execPath, name);
+    expect(printed).not.toMatch(/NaN|undefined/);
+    const written = /writeAudio\('(.+?)'/.exec(code)?.[1];
+    if (!written) return expect(printed).toMatch(/\d/);
+    const [noisy, result] = await Promise.all(['rahmonic-demo/mixture.wav', written].map(levelsDb));
+    expect(result.seconds).toBeCloseTo(noisy.seconds, 2);
+    expect(result.speech).toBeGreaterThan(noisy.speech - 10);
+    expect(result.speech - result.pauses).toBeGreaterThan(noisy.speech - noisy.pauses + 6);
   });
 
   it('has types for every entry point, which the browser examples obey', async () => {
