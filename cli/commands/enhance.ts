@@ -5,7 +5,7 @@ import { readTrack } from '../../src/node/text-files.ts';
 import { CONTAINERS, type Container } from '../../src/node/write-audio.ts';
 import type { EnhanceOptions } from '../../src/pipeline/enhance.ts';
 import { dispatch } from '../dispatch.ts';
-import { choiceOption, numberFlag } from '../flags.ts';
+import { choiceOption, countFlag, numberFlag } from '../flags.ts';
 import { isFolder } from '../folders.ts';
 import type { EnhanceJob } from '../jobs/enhance.ts';
 import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
@@ -13,6 +13,8 @@ import { addJobFlags, analysisOptions, type JobFlags } from '../jobs/flags.ts';
 interface EnhanceFlags extends JobFlags, Pick<EnhanceOptions, 'preset' | 'beamOnly'> {
   pitch?: string;
   maxAttenuation?: number;
+  loudness?: number;
+  rate?: number;
   format?: Container;
   sampleFormat?: SampleFormat;
 }
@@ -36,7 +38,9 @@ export function register(program: Command): void {
       "a pitch track that drives the enhancer in place of --method, or own for the enhancer's cepstral peak search",
     )
     .option('--beam-only', 'stop after the beam, as a speech recogniser may prefer')
-    .option('--max-attenuation <decibels>', 'the most that is taken off the noise after the beam', numberFlag);
+    .option('--max-attenuation <decibels>', 'the most that is taken off the noise after the beam', numberFlag)
+    .option('--loudness <lufs>', "give each talker's turn this loudness, such as -23, without clipping", numberFlag)
+    .option('--rate <hertz>', "the result's sample rate; by default the input's", countFlag);
   addJobFlags(command).action(enhance);
 }
 
@@ -49,7 +53,15 @@ async function enhance(inputs: string[], flags: EnhanceFlags): Promise<void> {
   if (typeof pitch === 'object' && !flags.join && (inputs.length > 1 || inputs.some(isFolder))) {
     throw new Error('--pitch is the track of one recording; give one input.');
   }
-  const options = { ...(await analysisOptions(flags)), preset, beamOnly, maxAttenuationDb, pitch };
+  const options = {
+    ...(await analysisOptions(flags)),
+    preset,
+    beamOnly,
+    maxAttenuationDb,
+    pitch,
+    loudnessLufs: flags.loudness,
+    outputRate: flags.rate,
+  };
   const container = flags.format ?? (raw && output === '-' ? 'raw' : undefined);
   await dispatch<EnhanceJob>({ command: 'enhance', options, container, sampleFormat }, inputs, flags, [
     flags.array,

@@ -3,6 +3,7 @@ import { type ChannelReport, type Inspection, Inspector } from '../../src/pipeli
 import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.ts';
 import { checkTextName, protectInputs, writeResult } from '../output.ts';
 import { formatTable } from '../text-table.ts';
+import { inWholeFile } from '../whole-file-times.ts';
 
 interface InspectFlags extends InputFlags {
   json?: boolean;
@@ -28,6 +29,7 @@ async function inspect(inputs: string[], flags: InspectFlags): Promise<void> {
   for await (const block of audio.blocks) inspector.push(block);
   inspector.flush();
   const inspection = inspector.result();
+  inspection.problems = inspection.problems.map((problem) => inWholeFile(problem, audio.startSeconds));
   const text = flags.json ? JSON.stringify(inspection, undefined, 2) : describe(inspection, flags.array !== undefined);
   await writeResult(`${text}\n`, flags.output);
 }

@@ -1,4 +1,7 @@
 import type { Block } from '../../src/dsp/audio.ts';
+import { Resampler } from '../../src/dsp/resampler.ts';
+import { SampleQueue } from '../../src/dsp/sample-queue.ts';
+import { sink } from '../../src/dsp/stage.ts';
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
 import type { SampleFormat } from '../../src/formats/pcm.ts';
 import type { Target } from '../../src/node/output.ts';
@@ -27,63 +30,64 @@ const enhancers = new Reuse<Enhancer>();
 /** Enhances a recording into one channel, and writes the samples as soon as they are known. */
 async function writeEnhanced(job: EnhanceJob, audio: AudioStream, target: Target, context: JobContext) {
   const { onWarning, report } = context;
-  const { sampleRate, channelCount } = audio;
+  const { sampleRate, channelCount, startSeconds = 0 } = audio;
+  const { outputRate = sampleRate, pitch: givenPitch } = job.options;
+  const isTrack = typeof givenPitch === 'object';
+  const pitch = isTrack
+    ? { ...givenPitch, time: Float64Array.from(givenPitch.time, (time) => time - startSeconds) }
+    : givenPitch;
   const enhancer = enhancers.streamFor(
     audio,
     onWarning,
-    (warn) => new Enhancer({ ...job.options, sampleRate, channelCount, onWarning: warn }),
+    (warn) => new Enhancer({ ...job.options, pitch, sampleRate, channelCount, onWarning: warn }),
   );
-  const ready = new SampleQueue();
+  // The report sets the result beside the input, at the input's rate.
+  const shown =
+    report &&
+    new Resampler(
+      { channelCount: 1, fromRate: outputRate, toRate: sampleRate },
+      sink(([samples]) => report.addOutput(samples)),
+    );
+  // The enhancer's short pieces are written together.
+  const ready = new SampleQueue(1, outputRate);
+  const takeReady = () => {
+    const samples = ready.view(0, 0, ready.end);
+    ready.reset();
+    return [samples];
+  };
   let sampleCount = 0;
   const onSamples = (samples: Float32Array) => {
-    ready.add(samples);
-    report?.addOutput(samples);
+    ready.add([samples]);
+    shown?.push([samples]);
     sampleCount += samples.length;
   };
 
   async function* blocks(): AsyncGenerator<Block> {
     for await (const block of audio.blocks) {
       enhancer.push(block, onSamples, report?.addFrame);
-      yield [ready.take()];
+      yield takeReady();
     }
     enhancer.flush(onSamples, report?.addFrame);
-    yield [ready.take()];
+    shown?.flush();
+    yield takeReady();
   }
 
   const { container, sampleFormat } = job;
+  const frameCount = audio.frameCount && Math.ceil((audio.frameCount * outputRate) / sampleRate);
   await writeAudioStream(
     target,
-    { ...audio, channelCount: 1, blocks: blocks() },
+    { ...audio, sampleRate: outputRate, channelCount: 1, frameCount, blocks: blocks() },
     { container, sampleFormat, onWarning },
   );
   warnOfDropped(enhancer, onWarning);
-  if (typeof job.options.pitch === 'object') compareLengths(job.options.pitch, sampleCount / sampleRate, context);
+  if (isTrack) compareEnds(givenPitch, startSeconds + sampleCount / outputRate, job, context);
 }
 
-function compareLengths({ time }: PitchContour, duration: number, { onWarning }: JobContext): void {
+/** After `--end`, the track may well go on. */
+function compareEnds({ time }: PitchContour, audioEnd: number, job: Job, { onWarning }: JobContext): void {
   const end = time[time.length - 1] ?? 0;
-  if (Math.abs(end - duration) <= TRACK_MISMATCH_SECONDS) return;
-  onWarning(`The track ends at ${end} s and the audio at ${duration.toFixed(2)} s; check that they belong together.`);
-}
-
-/** Gathers the enhancer's short pieces, so that they are written together. */
-class SampleQueue {
-  private samples = new Float32Array(0);
-  private length = 0;
-
-  add(piece: Float32Array): void {
-    if (this.length + piece.length > this.samples.length) {
-      const larger = new Float32Array(2 * (this.length + piece.length));
-      larger.set(this.samples);
-      this.samples = larger;
-    }
-    this.samples.set(piece, this.length);
-    this.length += piece.length;
-  }
-
-  take(): Float32Array {
-    const taken = this.samples.subarray(0, this.length);
-    this.length = 0;
-    return taken;
-  }
+  if (Math.abs(end - audioEnd) <= TRACK_MISMATCH_SECONDS || (job.end !== undefined && end > audioEnd)) return;
+  onWarning(
+    `The track ends after ${end} s and the audio after ${audioEnd.toFixed(2)} s; check that they belong together.`,
+  );
 }

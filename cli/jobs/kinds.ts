@@ -1,6 +1,7 @@
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
-import { aboutFile } from '../../src/node/errors.ts';
+import { FileError } from '../../src/node/errors.ts';
 import type { Target } from '../../src/node/output.ts';
+import { inWholeFile } from '../whole-file-times.ts';
 import type { Job, JobContext, JobKind } from './job.ts';
 
 /** Only the code of the job at hand is loaded. */
@@ -15,6 +16,16 @@ export async function kindOfJob({ command }: Job): Promise<JobKind> {
 
 /** Streams one recording through a job. Its warnings and errors name the recording. */
 export async function runJob(job: Job, audio: AudioStream, target: Target, context: JobContext): Promise<void> {
-  const named = { ...context, onWarning: (message: string) => context.onWarning(`${context.name}: ${message}`) };
-  await aboutFile(context.name, async () => (await kindOfJob(job)).run(job, audio, target, named));
+  const { name, onWarning } = context;
+  const named = {
+    ...context,
+    onWarning: (text: string) => onWarning(`${name}: ${inWholeFile(text, audio.startSeconds)}`),
+  };
+  try {
+    await (await kindOfJob(job)).run(job, audio, target, named);
+  } catch (error) {
+    if (error instanceof FileError) throw error;
+    if (error instanceof RangeError) error.message = inWholeFile(error.message, audio.startSeconds);
+    throw new FileError(name, error);
+  }
 }

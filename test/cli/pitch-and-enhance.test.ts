@@ -3,11 +3,13 @@ import { existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync 
 import { describe, expect, it, vi } from 'vitest';
 import { encodeWav } from '../../src/formats/encode-wav.ts';
 import { encodePcm, interleave } from '../../src/formats/pcm.ts';
+import { parseTrack } from '../../src/formats/track-reader.ts';
 import { formatTrack } from '../../src/formats/track-text.ts';
 import { siSdr } from '../../src/metrics/index.ts';
 import { readAudio, writeAudio } from '../../src/node/index.ts';
 import { commandLine } from '../support/cli.ts';
 import { scratchFolder } from '../support/files.ts';
+import { rms } from '../support/signals.ts';
 import { floatWav, RATE, respeaker, typicalPitch, vowel, vowelWav } from './recordings.ts';
 
 const rahmonic = commandLine();
@@ -75,6 +77,17 @@ describe('enhance', () => {
     expect(readFileSync(file('r.html'), 'utf8')).toContain('in.wav');
   });
 
+  it.each([[[]], [['--live']]])('gives a recogniser its rate and loudness with %j', async (mode) => {
+    const file = scratchFolder();
+    await writeAudio(file('in.wav'), { sampleRate: RATE, channels: [device.dry.map((sample) => sample / 50)] });
+    expect(
+      rahmonic(['enhance', file('in.wav'), '--loudness', -20, '--rate', 22050, ...mode, '-o', file('out.wav')]),
+    ).toMatchObject(QUIET);
+    const { sampleRate, channels } = await readAudio(file('out.wav'));
+    expect([sampleRate, channels[0].length]).toEqual([22050, 3 * 22050]);
+    expect(Math.abs(20 * Math.log10(rms(channels[0])) + 22)).toBeLessThan(3);
+  });
+
   it("is driven by a given track, and doubts one of another recording's length", () => {
     const file = scratchFolder();
     const input = encodeWav({ sampleRate: RATE, channels: [device.channels[1]] });
@@ -82,7 +95,7 @@ describe('enhance', () => {
     const [right, short] = [withTrack(formatTrack(device.pitch)), withTrack('time,f0\n0,\n0.5,\n')];
     expect(right).toMatchObject(QUIET);
     expect(right.bytes.equals(short.bytes)).toBe(false);
-    expect(short.stderr).toMatch(/track ends at 0.5 s and the audio at 3.00 s/);
+    expect(short.stderr).toMatch(/track ends after 0.5 s and the audio after 3.00 s/);
   });
 
   it.each([[[]], [['--live']]])('gives back any length with %j', async (mode) => {
@@ -97,6 +110,65 @@ describe('enhance', () => {
           .split('\n'),
       ).toHaveLength(length ? 2 : 1);
     }
+  });
+});
+
+describe('a stretch of a recording', () => {
+  const twoNotes = encodeWav({
+    sampleRate: RATE,
+    channels: [Float32Array.from([110, 220].flatMap((f0) => [...vowel(f0, 1).channels[0]]))],
+  });
+  const on = (...args) => rahmonic(args.toSpliced(1, 0, '-'), { input: twoNotes });
+
+  it("has the whole file's frames and times", () => {
+    const { stdout } = on('pitch', '--start', '0:01.103', '--end', 1.5, '--columns', 'semitones,intensity');
+    expect(stdout).toMatch(/^time,f0,confidence,guess,semitones,intensity\n1\.11,.*\n1\.49,[^\n]*\n$/s);
+    const [, f0, , , semitones, intensity] = stdout.split('\n')[20].split(',').map(Number);
+    expect([f0, semitones, intensity]).toEqual([
+      expect.closeTo(220, 0),
+      expect.closeTo(13.65, 1),
+      expect.closeTo(72.9, 0),
+    ]);
+    const { time } = parseTrack(on('pitch', '--start', 1.1, '--format', 'pitch').stdout);
+    expect([time[0], time.at(-1)]).toEqual([1.1, expect.closeTo(1.99, 6)]);
+    expect(on('pitch', '--start', 1.1, '--format', 'textgrid').stdout).toContain('"voicing"\n1.1\n2\n');
+  });
+
+  it("is enhanced with the whole file's track", () => {
+    const file = scratchFolder();
+    const enhanced = (samples, track, ...args) =>
+      rahmonic(['enhance', '-', '--pitch', file('track.csv', formatTrack(track)), '-o', '-', ...args], {
+        input: encodeWav({ sampleRate: RATE, channels: [samples] }),
+      });
+    const { time, f0 } = device.pitch;
+    const stretch = enhanced(device.channels[1], { time, f0 }, '--start', 0.5, '--end', 1.5);
+    const cut = device.channels[1].subarray(RATE / 2, 1.5 * RATE);
+    expect(stretch).toMatchObject(QUIET);
+    expect(stretch.bytes.equals(enhanced(cut, { time: time.map((seconds) => seconds - 0.5), f0 }).bytes)).toBe(true);
+    expect(stretch.bytes.equals(enhanced(cut, { time, f0 }).bytes)).toBe(false);
+  });
+});
+
+describe("a user's recording", () => {
+  it.each([
+    ['enhance -o a.wav b.wav', 'a.wav'],
+    ['inspect b.wav -o take', 'take'],
+    ['simulate scene.json -o .', 'noise.wav'],
+  ])('is replaced by %s only with --force', (line, name) => {
+    const file = scratchFolder();
+    const recording = vowelWav(150);
+    for (const name of ['a.wav', 'b.wav', 'take', 'noise.wav']) file(name, recording);
+    file('scene.json', '{"array": "line:2x0.05", "seconds": 1, "noises": [{"snrDb": 0}]}');
+    const run = (...more) => rahmonic([...line.split(' '), ...more], { cwd: file() });
+    expect(run()).toMatchObject({ status: 1, stderr: expect.stringMatching(/--force/) });
+    expect([readFileSync(file(name)).equals(recording), readdirSync(file()).length]).toEqual([true, 5]);
+    expect([run('--force').status, readFileSync(file(name)).equals(recording)]).toEqual([0, false]);
+  });
+
+  it.each(['out.wav', 'out.flac'])('is told from an earlier %s', (name) => {
+    const file = scratchFolder();
+    const args = ['enhance', file('in.wav', vowelWav(150)), '-o', file(name)];
+    expect([rahmonic(args).status, rahmonic(args).status]).toEqual([0, 0]);
   });
 });
 
@@ -212,6 +284,7 @@ describe('mistakes', () => {
     ['pitch empty.wav', /empty.wav.*empty/],
     ['pitch transposed.wav', /channels.*1000/],
     ['pitch nan.wav -o out.csv', /nan.wav.*(NaN.*channel 1|channel 1.*NaN).* 1(\.0+)? s/i],
+    ['pitch nan.wav --start 0.75 -o out.csv', /NaN at 1.000 s/],
     ['enhance nan.wav -o out.wav', /NaN/],
     ['pitch six.wav --array line:4x0.05', /\b6\b.*\b4\b|\b4\b.*\b6\b/],
     ['pitch six.wav --array mm.json', /millimetres/],
@@ -223,6 +296,12 @@ describe('mistakes', () => {
     ['pitch six.wav --raw 16000', /int16:16000:6/],
     ['pitch six.wav --azimuth 30', /array/],
     ['pitch -o six.wav nan.wav', /name of a recording/],
+    ['inspect -o six.wav nan.wav', /name of a recording/],
+    ['pitch six.wav --start 1', /ends at 0.100 s/],
+    ['pitch six.wav --start 2 --end 1', /later end/],
+    ['pitch six.wav --columns hnr', /semitones, intensity/],
+    ['enhance six.wav --loudness 23 -o out.wav', /-70 to -5/],
+    ['enhance six.wav --rate 16 -o out.wav', /8000 to 192000/],
     ['pitch', /source of audio/],
     ['enhance six.wav', /--output/],
     ['enhance six.wav -o out.mp3', /\.wav, \.flac/],
