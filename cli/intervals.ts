@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join, parse, relative } from 'node:path';
+import { dirname, join, parse, resolve, sep } from 'node:path';
 import { parseRttm } from '../src/formats/rttm.ts';
 import { parseTextGrid } from '../src/formats/text-grid.ts';
 import { pathFromBytes, systemPath } from '../src/node/system-path.ts';
@@ -7,10 +7,11 @@ import { readText } from '../src/node/text-files.ts';
 import type { Tier } from '../src/voice/intervals.ts';
 import { isFolder } from './folders.ts';
 
-/** The named tiers of a TextGrid or talkers of an RTTM file. By default all, except those that hold points. */
-export function readTiers(path: string, names?: readonly string[]): Promise<Tier[]> {
+/** The named tiers of a TextGrid or talkers of an RTTM file. By default those that hold intervals, not points. */
+export function readTiers(path: string, names?: readonly string[] | 'all'): Promise<Tier[]> {
   return readText(path, (text) => {
     const tiers = /\.rttm$/i.test(path) ? turnsByTalker(text) : parseTextGrid(text).tiers;
+    if (names === 'all') return tiers;
     if (!names) return tiers.filter(({ intervals }) => intervals.some(({ start, end }) => end > start));
     return [...new Set(names)].flatMap((name) => {
       const named = tiers.filter((tier) => tier.name.trim().normalize() === name.trim().normalize());
@@ -28,21 +29,26 @@ function turnsByTalker(rttm: string): Tier[] {
   );
 }
 
-/** Finds the TextGrid of a recording's name, whatever the case of its ending. Each folder is listed once. */
-export class TextGridFinder {
-  private readonly listings = new Map<string, Map<string, string>>();
+/** Each folder is listed once. */
+const listings = new Map<string, Map<string, string>>();
 
-  /** Looks beside the recording, or in a folder of TextGrids: first at its place below `root`, then at the top. */
-  find(recording: string, root = dirname(recording), folder?: string): string | undefined {
-    const places = folder ? [join(folder, relative(root, dirname(recording))), folder] : [dirname(recording)];
-    const name = parse(recording).name.normalize();
-    return places.map((place) => this.listings.getOrInsertComputed(place, textGridsIn).get(name)).find(Boolean);
-  }
+/** A folder's TextGrids by their names, whatever the case of their endings. */
+export function textGridsIn(folder: string): Map<string, string> {
+  return listings.getOrInsertComputed(folder, () => {
+    const names = isFolder(folder) ? readdirSync(systemPath(folder), 'buffer').map(pathFromBytes) : [];
+    const textGrids = names.filter((name) => /\.textgrid$/i.test(name));
+    return new Map(textGrids.map((name) => [parse(name).name.normalize(), join(folder, name)]));
+  });
 }
 
-function textGridsIn(folder: string): Map<string, string> {
-  const names = isFolder(folder) ? readdirSync(systemPath(folder), 'buffer').map(pathFromBytes) : [];
-  return new Map(
-    names.filter((name) => /\.textgrid$/i.test(name)).map((name) => [parse(name).name.normalize(), join(folder, name)]),
-  );
+/**
+ * What `--intervals` means for one recording: the file that it names, or else the TextGrid of the recording's name.
+ * That lies beside it, or in the folder that is named, under as many of the recording's own folders as are there.
+ */
+export function findTextGrid(recording: string, intervals?: string | false): string | undefined {
+  if (intervals === false) return undefined;
+  if (intervals !== undefined && !isFolder(intervals)) return intervals;
+  const parents = dirname(resolve(recording)).split(sep);
+  const places = intervals ? parents.map((_, at) => join(intervals, ...parents.slice(at + 1))) : [dirname(recording)];
+  return places.map((place) => textGridsIn(place).get(parse(recording).name.normalize())).find(Boolean);
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { RecordingReport, renderReport } from '../../cli/report/index.ts';
+import { RecordingReport } from '../../cli/report/index.ts';
 import { TRACK_FORMATS } from '../../src/formats/track-writer.ts';
 import { readAudio, readTrack, type TrackFormat, writeAudio, writeTrack } from '../../src/node/index.ts';
 import { trackPitch } from '../../src/pipeline/pitch.ts';
@@ -52,13 +52,14 @@ function bothWays(
   ];
 }
 
-const report: Door['open'] = (audio) => {
-  const { time, f0 } = trackPitch(audio);
+const report: Door['open'] = (audio, scratch) => {
+  const { time, f0, confidence } = trackPitch(audio);
+  const path = join(scratch, 'report.html');
   return () => {
-    const recording = new RecordingReport({ title: 'Survey', sampleRate: audio.sampleRate });
+    const recording = new RecordingReport({ path, title: 'Survey', sampleRate: audio.sampleRate });
     recording.addInput(audio.channels[0]);
     recording.addOutput(audio.channels[0]);
-    for (let frame = 0; frame < time.length; frame++) recording.addFrame({ time: time[frame], f0: f0[frame] });
-    return renderReport(recording.build(), 'report.html');
+    for (const at of time.keys()) recording.addFrame({ time: time[at], f0: f0[at], confidence: confidence[at] });
+    return recording.save();
   };
 };

@@ -11,7 +11,7 @@ import { enhance } from '../../src/pipeline/enhance.ts';
 import { trackPitch } from '../../src/pipeline/pitch.ts';
 import type { PitchTrack } from '../../src/pitch/track.ts';
 import { interruptibly } from '../interrupt.ts';
-import { writeResult } from '../output.ts';
+import { protectInputs, writeResult } from '../output.ts';
 import type { Section } from '../report/index.ts';
 import { audioScores, scoreTable } from '../scores.ts';
 import { formatTable } from '../text-table.ts';
@@ -54,6 +54,10 @@ export function register(program: Command): void {
 async function demo(folder: string): Promise<void> {
   const path = (name: keyof typeof FILES) => join(folder, name);
   protectOtherFiles(folder);
+  protectInputs(
+    [],
+    Object.keys(FILES).map((name) => join(folder, name)),
+  );
   await writeResult(`${STORY}\n\n`);
   const simulation = simulate(SCENE);
   const results = interruptibly(() => trackAndEnhance(simulation));
@@ -64,7 +68,7 @@ async function demo(folder: string): Promise<void> {
   await writeAudio(path('enhanced.wav'), results.enhanced);
   await writeTrack(path('pitch.csv'), results.track);
   await writeTrack(path('true-pitch.csv'), simulation.pitch);
-  await writeText(path('report.html'), await report(simulation, results));
+  await saveReport(path('report.html'), simulation, results);
 
   const tables = results.tables.map(({ heading, table: [[, ...header], ...rows] }) =>
     formatTable([[heading, ...header], ...rows]),
@@ -107,29 +111,26 @@ function trackAndEnhance({ mixture, dry, pitch, array }: Simulation): Results {
   return { track, enhanced, tables };
 }
 
-async function report({ mixture, pitch, array }: Simulation, results: Results): Promise<string> {
-  const { plotBeamPattern, plotLayout, RecordingReport, renderReport } = await import('../report/index.ts');
-  const title = 'Rahmonic demo';
-  const recording = new RecordingReport({
-    title,
+async function saveReport(path: string, { mixture, pitch, array }: Simulation, results: Results): Promise<void> {
+  const { plotBeamPattern, plotLayout, RecordingReport } = await import('../report/index.ts');
+  const report = new RecordingReport({
+    path,
+    title: 'Rahmonic demo',
+    text: STORY,
     sampleRate: mixture.sampleRate,
     inputLabel: 'Microphone 0',
     reference: pitch,
+    settings: { command: 'demo', array: SCENE.array, scene: 'scene.json', others: 'the defaults' },
   });
-  recording.addInput(mixture.channels[0]);
-  recording.addOutput(results.enhanced.channels[0]);
-  for (const [frame, time] of results.track.time.entries()) recording.addFrame({ time, f0: results.track.f0[frame] });
+  const { time, f0, confidence } = results.track;
+  report.addInput(mixture.channels[0]);
+  report.addOutput(results.enhanced.channels[0]);
+  for (const at of time.keys()) report.addFrame({ time: time[at], f0: f0[at], confidence: confidence[at] });
   const [talker] = SCENE.talkers;
   const pattern = beamPattern(array, { azimuthDeg: talker.azimuthDeg });
   const figures = [
     plotLayout({ ...array, name: 'Microphones, 5 cm apart' }, talker),
     plotBeamPattern({ title: 'Its delay-and-sum beam on the talker', ...pattern }),
   ];
-  const sections = [
-    { text: STORY },
-    ...recording.build().sections,
-    ...results.tables,
-    { heading: 'The array', figures },
-  ];
-  return renderReport({ title, sections });
+  await report.save([...results.tables, { heading: 'The array', figures }]);
 }

@@ -8,6 +8,7 @@ import type { Job, JobContext, JobKind } from './job.ts';
 const KINDS: Record<string, () => Promise<{ kind: JobKind }>> = {
   pitch: () => import('./pitch.ts'),
   enhance: () => import('./enhance.ts'),
+  voice: () => import('./voice.ts'),
 };
 
 export async function kindOfJob({ command }: Job): Promise<JobKind> {

@@ -1,91 +1,95 @@
-import { sink } from '../../src/dsp/stage.ts';
-import { type Spectra, Stft, type StftLayout, stftLayout } from '../../src/dsp/stft.ts';
-import { vectors } from '../../src/kernels/vectors.ts';
+import { type Stage, sink } from '../../src/dsp/stage.ts';
+import { type Spectra, Stft, stftLayout } from '../../src/dsp/stft.ts';
+import { TINY, vectors } from '../../src/kernels/vectors.ts';
 
 export const ROW_COUNT = 320;
 export const LOWEST_HZ = 50;
-const MAX_COLUMNS = 2000;
+export const RANGE_DB = 60;
+/** The frames are long enough to part the harmonics of a low voice. */
+const FRAMES = { frameSeconds: 0.05, hopSeconds: 0.008, window: 'hann' } as const;
 
-/**
- * The power of a stream of any length on a logarithmic frequency axis, in bounded memory:
- * whenever the columns run out, neighbours are merged.
- */
+/** Turns samples into columns of power on a logarithmic frequency axis, from the bottom up. A column is borrowed. */
+export function spectrogramColumns(
+  sampleRate: number,
+  onColumn: (power: Float32Array) => void,
+): Stage<Float32Array[]> & { hopSeconds: number } {
+  const layout = stftLayout({ sampleRate, ...FRAMES });
+  const binAt = (row: number) => (LOWEST_HZ * (sampleRate / 2 / LOWEST_HZ) ** (row / ROW_COUNT)) / layout.binHz;
+  // A narrow row is read between two bins, in decibels, and a wide one is the mean of its bins.
+  const rows = Array.from({ length: ROW_COUNT }, (_, row) => row);
+  const narrowCount = rows.findIndex((row) => binAt(row + 1) - binAt(row) >= 2);
+  const middles = Float32Array.from(rows.slice(0, narrowCount), (row) => binAt(row + 0.5));
+  const edges = Float32Array.from([...rows.slice(narrowCount), ROW_COUNT], (row) => Math.round(binAt(row)));
+  const widths = edges.slice(1).map((edge, row) => edge - edges[row]);
+  const column = new Float32Array(ROW_COUNT);
+  const toColumn = (spectrum: Spectra) => {
+    const v = vectors();
+    const power = v.affine(v.power(v.load(spectrum), layout.fftSize), 1, TINY);
+    const narrow = v.exp(v.interpolate(v.log(power), v.load(middles)));
+    v.store(column, v.concat(narrow, v.div(v.sumsBetween(power, v.load(edges)), v.load(widths))));
+    onColumn(column);
+  };
+  return Object.assign(new Stft(layout, 1, 'centred', sink(toColumn)), { hopSeconds: layout.hopSeconds });
+}
+
+/** The spectrogram of a stream of any length, in bounded memory: whenever the columns run out, neighbours are merged. */
 export class Spectrogram {
   readonly sampleRate: number;
   readonly columns: Float32Array[] = [];
-  private readonly layout: StftLayout;
-  private readonly stft: Stft;
-  /** In bins. */
-  private readonly rowEdges: number[];
-  /** The power of the frames that the next column has so far. */
-  private readonly sum: Float32Array;
-  private summedFrames = 0;
+  /** The greatest power before any merging. */
+  peak = 0;
+  private readonly maxColumns: number;
+  private readonly input: ReturnType<typeof spectrogramColumns>;
   private framesPerColumn = 1;
+  private frameCount = 0;
 
-  constructor(sampleRate: number) {
+  constructor(sampleRate: number, maxColumns: number) {
     this.sampleRate = sampleRate;
-    // Long enough to part the harmonics of a low voice.
-    this.layout = stftLayout({ sampleRate, frameSeconds: 0.05, hopSeconds: 0.008, window: 'hann' });
-    this.rowEdges = Array.from(
-      { length: ROW_COUNT + 1 },
-      (_, row) => (LOWEST_HZ * (sampleRate / 2 / LOWEST_HZ) ** (row / ROW_COUNT)) / this.layout.binHz,
-    );
-    this.sum = new Float32Array(this.layout.binCount);
-    this.stft = new Stft(
-      this.layout,
-      1,
-      'centred',
-      sink((spectrum) => this.addFrame(spectrum)),
-    );
+    this.maxColumns = maxColumns;
+    this.input = spectrogramColumns(sampleRate, (power) => this.addFrame(power));
   }
 
   /** The times at which the first column starts and the last ends. */
   get span(): [number, number] {
-    const { hopSeconds } = this.layout;
+    const { hopSeconds } = this.input;
     return [-hopSeconds / 2, (this.columns.length * this.framesPerColumn - 0.5) * hopSeconds];
   }
 
   push(samples: Float32Array): void {
-    this.stft.push([samples]);
+    this.input.push([samples]);
   }
 
   flush(): void {
-    this.stft.flush();
-    if (this.summedFrames > 0 || this.columns.length === 0) this.addColumn();
+    this.input.flush();
+    if (this.columns.length === 0) this.columns.push(new Float32Array(ROW_COUNT));
   }
 
-  private addFrame(spectrum: Spectra): void {
-    const v = vectors();
-    v.store(this.sum, v.add(v.load(this.sum), v.power(v.load(spectrum), this.layout.fftSize)));
-    if (++this.summedFrames === this.framesPerColumn) this.addColumn();
-  }
-
-  private addColumn(): void {
-    const { sum, columns, rowEdges } = this;
-    const frameCount = Math.max(1, this.summedFrames);
-    columns.push(
-      new Float32Array(ROW_COUNT).map((_, row) => meanBetween(sum, rowEdges[row], rowEdges[row + 1]) / frameCount),
-    );
-    sum.fill(0);
-    this.summedFrames = 0;
-    if (columns.length < MAX_COLUMNS) return;
-    for (let column = 0; column < MAX_COLUMNS / 2; column++) {
-      columns[column] = columns[2 * column].map((power, row) => (power + columns[2 * column + 1][row]) / 2);
+  mergeDownTo(columnCount: number): void {
+    const { columns } = this;
+    while (columns.length > columnCount) {
+      for (let column = 0; 2 * column < columns.length; column++) {
+        const v = vectors();
+        const [first, second = first] = columns.slice(2 * column, 2 * column + 2).map(v.load);
+        v.store(columns[column], v.mix(first, 0.5, second, 0.5));
+      }
+      columns.length = Math.ceil(columns.length / 2);
+      this.framesPerColumn *= 2;
     }
-    columns.length = MAX_COLUMNS / 2;
-    this.framesPerColumn *= 2;
+  }
+
+  private addFrame(power: Float32Array): void {
+    const { columns, maxColumns } = this;
+    if (this.frameCount === maxColumns * this.framesPerColumn) this.mergeDownTo(maxColumns / 2);
+    const place = this.frameCount++ % this.framesPerColumn;
+    if (place === 0) columns.push(new Float32Array(ROW_COUNT));
+    const v = vectors();
+    const [mean, frame] = [columns[columns.length - 1], v.load(power)];
+    v.store(mean, v.mix(v.load(mean), place / (place + 1), frame, 1 / (place + 1)));
+    this.peak = Math.max(this.peak, v.maximum(frame));
   }
 }
 
-/** The mean of the bins between two positions or, where there are few, the level interpolated in decibels. */
-function meanBetween(power: Float32Array, low: number, high: number): number {
-  if (high - low < 2) {
-    const position = (low + high) / 2;
-    const bin = Math.floor(position);
-    return power[bin] ** (bin + 1 - position) * power[bin + 1] ** (position - bin);
-  }
-  const [first, end] = [Math.round(low), Math.round(high)];
-  let sum = 0;
-  for (let bin = first; bin < end; bin++) sum += power[bin];
-  return sum / (end - first);
+/** The top of a colour scale for them all. Digital silence, whose power is `TINY`, stays at its bottom. */
+export function peakOf(spectrograms: readonly Spectrogram[]): number {
+  return Math.max(TINY * 10 ** (RANGE_DB / 10), ...spectrograms.map(({ peak }) => peak));
 }

@@ -172,8 +172,7 @@ export class VoiceMeter {
   }
 }
 
-/** Throws if no recording at all could be measured with these settings. */
-export function checkVoiceOptions(options: VoiceOptions): void {
+function checkVoiceOptions(options: VoiceOptions): void {
   const { points = 0, formantCeiling = CEILINGS.lowest, tiers = [] } = options;
   pitchRange(options);
   if (!(Number.isInteger(points) && points >= 0 && points <= MAX_POINTS)) {

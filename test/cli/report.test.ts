@@ -1,10 +1,14 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { decode } from 'fast-png';
 import { parseHTML } from 'linkedom';
 import { describe, expect, it } from 'vitest';
 import { presetArray, ringArray } from '../../arrays/index.ts';
+import { leastCertain } from '../../cli/report/doubts.ts';
 import { plotLayout, plotOverFrequency, RecordingReport, renderReport } from '../../cli/report/index.ts';
 import { Random } from '../../src/dsp/random.ts';
 import { Enhancer } from '../../src/pipeline/enhance.ts';
+import { scratchFolder } from '../support/files.ts';
 
 const RATE = 8000;
 const tone = (hz, seconds) =>
@@ -13,11 +17,13 @@ const parse = (html) => parseHTML(html).document;
 const texts = (document, selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
 const bytesOf = (url) => Buffer.from(url.split(',')[1], 'base64');
 
-function reportOf(seconds, second) {
-  const report = new RecordingReport({ title: 'take', sampleRate: RATE });
-  for (let count = 0; count < seconds; count++) report.addInput(second(count));
-  for (let frame = 0; frame < 100 * seconds; frame++) report.addFrame({ time: frame / 100, f0: 200 });
-  return report.build();
+async function reportOf(name, samples, frames = samples.length / 80) {
+  const path = scratchFolder()(name);
+  const report = new RecordingReport({ path, title: 'take', sampleRate: RATE });
+  report.addInput(samples);
+  for (let frame = 0; frame < frames; frame++) report.addFrame({ time: frame / 100, f0: 200, confidence: 1 });
+  await report.save();
+  return { path, text: readFileSync(path, 'utf8') };
 }
 
 describe('a report', () => {
@@ -31,7 +37,7 @@ describe('a report', () => {
     const sections = [{ heading: name, text: name, table: [[name], [name, name]], figures }];
     const document = parse(renderReport({ title: name, sections }));
     expect(document.querySelector('b')).toBeNull();
-    expect(texts(document, 'h1, h2, p, th, td')).toEqual(Array(6).fill(shown));
+    expect(texts(document, 'h1, section h2, p, th, td')).toEqual(Array(6).fill(shown));
     expect(texts(document, 'svg text').filter((text) => text === shown)).toHaveLength(3);
   });
 
@@ -47,13 +53,8 @@ describe('a report', () => {
       expect(svg.source).not.toMatch(/NaN|Infinity/);
   });
 
-  it('draws a tone at its height on the frequency axis, under its track', () => {
-    const document = parse(
-      renderReport(
-        reportOf(1, () => tone(200, 1)),
-        'figure.SVG',
-      ),
-    );
+  it('draws a tone at its height on the frequency axis, under its track', async () => {
+    const document = parse((await reportOf('figure.SVG', tone(200, 1))).text);
     const image = document.querySelector('image');
     const { width, height, data } = decode(bytesOf(image.getAttribute('xlink:href')));
     const column = Array.from({ length: height }, (_, row) => data[row * width + (width >> 1)]);
@@ -69,35 +70,44 @@ describe('a report', () => {
     expect(Math.abs(toneY - trackY)).toBeLessThan(1.5);
   });
 
-  it("draws the enhancer's track of a held note as one line", () => {
-    const report = new RecordingReport({ title: 'take', sampleRate: RATE });
+  it("draws the enhancer's track of a held note as one line", async () => {
+    const path = scratchFolder()('figure.svg');
+    const report = new RecordingReport({ path, title: 'take', sampleRate: RATE });
     const enhancer = new Enhancer({ sampleRate: RATE, channelCount: 1, live: false });
     report.addInput(tone(200, 1));
     enhancer.push([tone(200, 1)], () => {}, report.addFrame);
     enhancer.flush(() => {}, report.addFrame);
-    const path = parse(renderReport(report.build())).querySelector('[aria-label=line] path').getAttribute('d');
-    expect(path.match(/M/g)).toHaveLength(1);
-    expect(path.match(/L/g).length).toBeGreaterThan(15);
+    await report.save();
+    const line = parse(readFileSync(path, 'utf8')).querySelector('[aria-label=line] path').getAttribute('d');
+    expect(line.match(/M/g)).toHaveLength(1);
+    expect(line.match(/L/g).length).toBeGreaterThan(15);
   });
 
-  it('needs no other file, and stops growing with the recording', () => {
-    const random = new Random(1);
-    const [short, long] = [62, 250].map((seconds) => renderReport(reportOf(seconds, () => random.noise(RATE))));
-    expect(long.length).toBeLessThan(1.2 * short.length);
-    expect(long).not.toMatch(/(src|href)="(?!data:)/);
-    expect(bytesOf(parse(long).querySelector('audio').getAttribute('src'))).toHaveLength(44 + 2 * 15 * RATE);
+  it('holds all of a short recording, and leaves no other file', async () => {
+    const { path, text } = await reportOf('take.html', new Random(1).noise(20 * RATE, 1e-4));
+    const [{ url, tiles }] = JSON.parse(parse(text).querySelector('#data').textContent).sounds;
+    const samples = new Int16Array(Uint8Array.from(bytesOf(url)).buffer, 44);
+    expect(samples).toHaveLength(20 * RATE);
+    expect(samples.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0) / 2 ** 15).toBeCloseTo(0.8);
+    expect(tiles.at(-1).end).toBeCloseTo(20, 1);
+    expect(readdirSync(dirname(path))).toEqual(['take.html']);
+  });
+
+  it('ranks the stretches by how uncertain they are, voiced or not', () => {
+    const time = Array.from({ length: 500 }, (_, frame) => frame / 100);
+    const f0 = time.map((at) => (at < 3 ? 100 : 0));
+    const confidence = time.map((at) => (at >= 1 && at < 1.25 ? 0.7 : at >= 4 && at < 4.25 ? 0.45 : Number(at < 3)));
+    expect(leastCertain([{ time, f0, confidence }]).map(({ start }) => start)).toEqual([4, 1]);
   });
 
   it.each([
     ['no samples', 0, 0],
     ['silence', 1, 0],
     ['samples that are not numbers', 1, Number.NaN],
-  ])('is drawn for %s', (_, seconds, value) => {
-    const svg = renderReport(
-      reportOf(seconds, () => new Float32Array(RATE).fill(value)),
-      'figure.svg',
-    );
-    expect(svg.replace(/base64,[^"]*/g, '')).not.toMatch(/NaN|Infinity/);
-    expect(svg).toContain('Frequency (Hz)');
+  ])('is drawn for %s', async (_, seconds, value) => {
+    const { text } = await reportOf('take.html', new Float32Array(seconds * RATE).fill(value));
+    const figure = parse(text).querySelector('figure > svg').outerHTML;
+    expect(figure.replace(/base64,[^"]*/g, '')).not.toMatch(/NaN|Infinity/);
+    expect(figure).toContain('Frequency (Hz)');
   });
 });

@@ -82,7 +82,7 @@ describe('rahmonic voice', () => {
 
   it.skipIf(lacks('praat_nogui'))('writes pulses in which Praat finds the period', () => {
     const file = scratchFolder();
-    run(['voice', file('a.wav', WAV), '--start', 1, '--pulses', file('a.PointProcess')]);
+    run(['voice', file('a.wav', WAV), '--start', 1, '-o', file('a.PointProcess')]);
     const script = `Read from file: "${file('a.PointProcess')}"
       period = Get mean period: 1.6, 2.4, 0.0001, 0.02, 1.3
       writeInfoLine: 1 / period`;
