@@ -8,6 +8,7 @@ export default defineConfig({
     web: 'src/web/index.ts',
     cli: 'cli/main.ts',
     'batch-worker': 'cli/batch/worker.ts',
+    'scene-worker': 'cli/scenes/worker.ts',
   },
   format: 'esm',
   target: 'es2024',

@@ -16,7 +16,7 @@ export interface MicrophoneArray extends Hardware {
   streamChannelCount?: number;
 }
 
-const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1000, in: 1 / 0.0254 };
+export const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1000, in: 1 / 0.0254 };
 
 /** A unit in which positions can be given. */
 export type LengthUnit = keyof typeof UNITS_PER_METRE;

@@ -23,6 +23,12 @@ export type PresetName =
 /** The devices that `presetArray` knows. */
 export const PRESET_NAMES = /* @__PURE__ */ Object.keys(presets) as readonly PresetName[];
 
+interface Preset extends Pick<MicrophoneArray, 'channels' | 'playbackChannels' | 'streamChannelCount'> {
+  device: string;
+  note?: string;
+  millimetres: number[][];
+}
+
 interface Shape {
   form: string;
   build(numbers: number[], unit?: LengthUnit): MicrophoneArray;
@@ -46,8 +52,15 @@ export function presetArray(name: PresetName): MicrophoneArray {
       `There is no array "${name}"; give a shape such as line:4x0.05 or ring:6x0.046, or one of ${PRESET_NAMES.join(', ')}.`,
     );
   }
-  const { millimetres, channels, streamChannelCount } = presets[name];
-  return customArray({ name, microphones: millimetres, unit: 'mm', channels, streamChannelCount });
+  const { millimetres, device: _device, note: _note, ...stream } = presets[name] as Preset;
+  return customArray({ name, microphones: millimetres, unit: 'mm', ...stream });
+}
+
+/** The device that a preset stands for, and what it needs to give those channels. */
+export function presetNote(name: string): string | undefined {
+  if (!Object.hasOwn(presets, normalise(name))) return undefined;
+  const { device, note } = presets[normalise(name) as PresetName] as Preset;
+  return [`${device}.`, note].filter(Boolean).join(' ');
 }
 
 /** Whether the text is meant as a preset or a shape, rather than as the name of a file. */

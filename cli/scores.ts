@@ -5,6 +5,13 @@ const decibels = (level: number) => `${level.toFixed(1)} dB`;
 
 /** How each measure is named and written, in the order of a table's rows. */
 const MEASURES = {
+  talkersFound: ['talkers found', String],
+  talkerCount: ['true talkers', String],
+  diarizationErrorRate: ['diarization error', percent],
+  missedRate: ['  missed speech', percent],
+  falseAlarmRate: ['  false alarms', percent],
+  confusionRate: ['  wrong talker', percent],
+  pairedWith: ['paired with result', (number: number) => `talker-${number}`],
   grossErrorRate: ['gross pitch errors', percent],
   fineRmse: ['fine error (RMS)', (share: number) => `${(100 * share).toFixed(2)} %`],
   voicingErrorRate: ['voicing errors', percent],

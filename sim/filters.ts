@@ -1,6 +1,8 @@
+import FFT from 'fft.js';
 import type { Block } from '../src/dsp/audio.ts';
 import { makeWindow } from '../src/dsp/windows.ts';
 import { vectors } from '../src/kernels/vectors.ts';
+import type { Complex } from './complex.ts';
 
 /** Longer filters are applied piece by piece. */
 const MAX_TAPS = 2 ** 15;
@@ -62,15 +64,20 @@ export function filterLength(seconds: number, sampleRate: number): number {
   return Math.max(32, 2 ** Math.ceil(Math.log2(seconds * sampleRate)));
 }
 
-/** Designs filters of `length` taps, centred on tap length / 2, from their real gains at length / 2 + 1 frequencies. */
-export function zeroPhaseDesigner(length: number): (gains: Float32Array) => Float32Array {
+/** Designs filters of `length` taps, centred on tap length / 2, from their gains at the bins from 0 to length / 2. */
+export function filterDesigner(length: number): (gainAt: (bin: number) => Complex) => Float32Array {
   // Flat in its middle half, so that it leaves a short response as it is.
-  const taper = makeWindow('hann', length).map((value) => Math.min(1, 2 * value) / length);
-  return (gains) => {
-    const v = vectors();
-    const half = v.cosineTransform(v.load(gains));
-    const taps = new Float32Array(length);
-    v.store(taps, v.mul(v.load(taper), v.extend(half, length / 2)));
-    return taps;
+  const taper = makeWindow('hann', length).map((value) => Math.min(1, 2 * value));
+  const fft = new FFT(length);
+  const [spectrum, response] = [new Float64Array(2 * length), new Float64Array(2 * length)];
+  return (gainAt) => {
+    for (let bin = 0; bin <= length / 2; bin++) {
+      const gain = gainAt(bin);
+      spectrum[2 * bin] = gain[0];
+      spectrum[2 * bin + 1] = gain[1];
+    }
+    fft.completeSpectrum(spectrum);
+    fft.inverseTransform(response, spectrum);
+    return taper.map((weight, tap) => weight * response[2 * ((tap + length / 2) % length)]);
   };
 }

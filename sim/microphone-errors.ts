@@ -1,9 +1,11 @@
-import { type Position, toRadians, translate } from '../arrays/index.ts';
+import { toRadians, translate } from '../arrays/index.ts';
 import type { Block } from '../src/dsp/audio.ts';
 import { scale } from '../src/dsp/audio.ts';
 import { dbToAmplitude } from '../src/dsp/decibels.ts';
+import { checkOptions } from '../src/dsp/options.ts';
 import type { Random } from '../src/dsp/random.ts';
 import { makeWindow } from '../src/dsp/windows.ts';
+import type { Transducer } from './device/transducer.ts';
 import { addFiltered, filterLength } from './filters.ts';
 
 /** How far real microphones stray from their design: the standard deviations of normal errors. Each defaults to 0. */
@@ -16,22 +18,29 @@ export interface MicrophoneErrors {
 }
 
 /** One microphone as it was built. */
-export interface RealMicrophone {
-  position: Position;
+export interface RealMicrophone extends Transducer {
   gain: number;
   /** Radians. */
   phase: number;
 }
 
+/** Of MEMS microphones on a circuit board. */
+export const USUAL_ERRORS = { gainDb: 0.5, phaseDeg: 2, position: 0.0005 } as const;
+
 const PHASE_FILTER_SECONDS = 0.06;
 
+export function checkErrors(errors: MicrophoneErrors): void {
+  checkOptions('microphoneErrors', errors, { gainDb: true, phaseDeg: true, position: true });
+}
+
 export function drawMicrophones(
-  designed: readonly Position[],
+  designed: readonly Transducer[],
   { gainDb = 0, phaseDeg = 0, position = 0 }: MicrophoneErrors,
   random: Random,
 ): RealMicrophone[] {
-  return designed.map((place) => ({
-    position: translate(place, [random.normal(), random.normal(), random.normal()], position),
+  return designed.map((microphone) => ({
+    ...microphone,
+    position: translate(microphone.position, [random.normal(), random.normal(), random.normal()], position),
     gain: dbToAmplitude(gainDb * random.normal()),
     phase: toRadians(phaseDeg) * random.normal(),
   }));

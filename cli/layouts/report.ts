@@ -1,60 +1,83 @@
 import { type BeamFigures, beamPattern, type FixedBeamformer } from '../../sim/index.ts';
-import { FIXED_BEAMFORMERS } from '../../sim/layout/beam.ts';
-import {
-  type Figure,
-  plotBeamPattern,
-  plotLayout,
-  plotOverFrequency,
-  plotPolarPattern,
-  renderReport,
-  type Section,
-} from '../report/index.ts';
-import { beamTable, comparisonTable, describeErrors, FIGURE_LABELS, type Layout, type Study } from './tables.ts';
+import { FIXED_BEAMFORMERS } from '../../sim/layout/fixed-beams.ts';
+import { plotBeamPattern } from '../report/beam-plot.ts';
+import { type Figure, seriesColour } from '../report/figure.ts';
+import { plotLayout } from '../report/layout-plot.ts';
+import { plotOverAzimuth, plotOverFrequency } from '../report/line-plot.ts';
+import { renderReport, type Section } from '../report/page.ts';
+import { deviceNotes } from './device.ts';
+import { patternExplorer } from './explorer.ts';
+import type { Layout, Study } from './study.ts';
+import { beamTable, comparisonTable, describeErrors, FIGURE_NAMES } from './tables.ts';
+import { verdict } from './verdict.ts';
 
-const POLAR_HZ = [500, 1000, 2000, 4000];
+const CAPTIONS = {
+  directivityDb: 'Higher is better: so much less diffuse noise and reverberation comes through.',
+  rejectionDb: 'Higher is better. At 0 dB, a talker in some other direction is heard as loudly as the wanted one.',
+  whiteNoiseGainDb: "Higher is better. Below 0 dB the beam amplifies the microphones' own noise.",
+  beamWidthDeg: 'A narrower beam tells nearer talkers apart, and must be aimed more exactly.',
+  sideLobeDb: 'Lower is better. A gap means that there is no side lobe.',
+};
 
-/** The comparison, each layout with its beams, and the layouts' figures side by side. */
+/** The verdict, the comparison, a pattern to explore, each layout with its beams, and the beams' figures side by side. */
 export function layoutReport(study: Study, path: string): string {
-  const { layouts, microphoneErrors = {} } = study;
+  const { layouts, microphoneErrors } = study;
   const { table, notes } = comparisonTable(study);
-  const curves: Section = {
-    heading: 'Fixed beams over frequency',
-    text: `Bands span the 5th to the 95th percentile. ${describeErrors(microphoneErrors)}`,
-    figures: Object.keys(FIGURE_LABELS).flatMap((name) =>
-      FIXED_BEAMFORMERS.map((beamformer) => plotFigure(layouts, beamformer, name as keyof BeamFigures)),
-    ),
-  };
-  const title = layouts.map(({ array }) => array.name).join(', ');
-  return renderReport(
-    { title, sections: [{ text: notes.join(' '), table }, ...layouts.map(layoutSection), curves] },
-    path,
+  const { azimuthDeg } = layouts[0].measures.look;
+  const sections: Section[] = [
+    { text: verdict(study).join(' '), table },
+    { text: notes.join(' ') },
+    {
+      heading: 'The layouts',
+      figures: layouts.map(({ array, measures }, index) => plotLayout(array, measures.look, seriesColour(index))),
+    },
+    { heading: 'Towards each direction', figures: plotLooks(layouts) },
+    { heading: 'Explore a beam', content: patternExplorer(layouts) },
+    ...layouts.map(layoutSection),
+    {
+      heading: `Fixed beams towards ${azimuthDeg}°, over frequency`,
+      text: `Bands span the 5th to the 95th percentile. ${describeErrors(microphoneErrors)}`,
+      figures: Object.keys(FIGURE_NAMES).flatMap((name) =>
+        FIXED_BEAMFORMERS.map((beamformer) => plotFigure(layouts, beamformer, name as keyof BeamFigures)),
+      ),
+    },
+  ];
+  return renderReport({ title: layouts.map(({ array }) => array.name).join(', '), sections }, path);
+}
+
+function plotLooks(layouts: Layout[]): Figure[] {
+  const titles = { directivityDb: 'Directivity', rejectionDb: 'Rejection of a second talker' };
+  return Object.entries(titles).map(([name, title]) =>
+    plotOverAzimuth({
+      title: `${title}, by look`,
+      caption: CAPTIONS[name as keyof typeof titles],
+      label: `${title} (dB)`,
+      azimuthsDeg: layouts[0].measures.overLooks.azimuthsDeg,
+      curves: layouts.map(({ array, measures }) => ({
+        name: array.name ?? '',
+        values: measures.overLooks[name as keyof typeof titles].values,
+      })),
+    }),
   );
 }
 
 function layoutSection({ array, measures }: Layout): Section {
-  const { look } = measures;
   const { table, notes } = beamTable(measures);
-  const { azimuthsDeg, gainsDb } = beamPattern(array, { ...look, beamformer: 'superdirective', frequencies: POLAR_HZ });
-  const curves = gainsDb.map((values, row) => ({ name: `${POLAR_HZ[row]} Hz`, values }));
-  const patterns = FIXED_BEAMFORMERS.map((beamformer) =>
-    plotBeamPattern({ title: `The ${beamformer} beam`, ...beamPattern(array, { ...look, beamformer }) }),
+  const figures = FIXED_BEAMFORMERS.map((beamformer) =>
+    plotBeamPattern({
+      title: `${array.name}: ${beamformer} beam`,
+      ...beamPattern(array, { ...measures.look, beamformer }),
+    }),
   );
-  return {
-    heading: array.name,
-    text: notes.join(' '),
-    table,
-    figures: [
-      plotLayout(array, look),
-      plotPolarPattern({ title: 'The superdirective beam', azimuthsDeg, curves }),
-      ...patterns,
-    ],
-  };
+  return { heading: array.name, text: [...deviceNotes(array), ...notes].join(' '), table, figures };
 }
 
 function plotFigure(layouts: Layout[], beamformer: FixedBeamformer, name: keyof BeamFigures): Figure {
+  const [title, unit] = FIGURE_NAMES[name];
   return plotOverFrequency({
-    title: `The ${beamformer} beam`,
-    label: FIGURE_LABELS[name],
+    title: `${title} of the ${beamformer} beam`,
+    caption: CAPTIONS[name],
+    label: `${title} (${unit})`,
     frequencies: layouts[0].measures.frequencies,
     curves: layouts.map(({ array, measures }) => {
       const { percentiles, [name]: values } = measures.beams[beamformer];

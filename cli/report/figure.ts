@@ -8,6 +8,8 @@ export interface Figure {
   width: number;
   height: number;
   svg: Markup;
+  /** How to read it, for the page around it. */
+  caption?: string;
 }
 
 export const FULL_WIDTH = 960;
@@ -23,6 +25,7 @@ export interface Frame {
 
 export interface FigureOptions {
   title: string;
+  caption?: string;
   width: number;
   /** Of the plotting area. */
   height: number;
@@ -45,6 +48,11 @@ export interface LegendEntry {
 /** Told apart in every kind of colour blindness. */
 export const SERIES_COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#000000'];
 export const MARGIN = { left: 58, right: 18, top: 30, bottom: 42 };
+
+/** A colour of its own for each series. Past the safe ones, hues follow each other by the golden angle. */
+export function seriesColour(index: number): string {
+  return SERIES_COLOURS[index] ?? `hsl(${(137.5 * index) % 360}, 60%, ${index % 2 ? 32 : 48}%)`;
+}
 
 const FONT = 'Helvetica, Arial, sans-serif';
 const FONT_SIZE = 12;
@@ -80,13 +88,14 @@ export function drawFigure(options: FigureOptions): Figure {
   // Plot's style sheet would override the figure's own type and background.
   plot.querySelector('style')?.remove();
   const legend = drawLegend(options.legend ?? [], frame, plotHeight);
-  return toFigure(
+  const figure = toFigure(
     title,
     width,
     plotHeight + legend.height + 4,
     markup`<text x="${frame.left}" y="19" font-size="13" font-weight="bold">${shorten(title, 0.9 * frame.width)}</text>
 ${options.background?.(frame)}<g text-anchor="middle">${new Markup(plot.innerHTML)}</g>${legend.svg}`,
   );
+  return { ...figure, caption: options.caption };
 }
 
 /** Panels one above the other, as one figure. */

@@ -1,4 +1,4 @@
-export { type BeamPatternPlot, type PolarPlot, plotBeamPattern, plotPolarPattern } from './beam-plot.ts';
+export { type BeamPatternPlot, plotBeamPattern } from './beam-plot.ts';
 export type { Figure } from './figure.ts';
 export { plotLayout } from './layout-plot.ts';
 export { type Curve, type FrequencyPlot, plotOverFrequency } from './line-plot.ts';

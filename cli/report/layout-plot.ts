@@ -7,7 +7,7 @@ const WIDTH = HALF_WIDTH - MARGIN.left - MARGIN.right;
 const HEIGHT = 260;
 
 /** The microphones to scale, each with its channel number, and an arrow towards the talker if one is given. */
-export function plotLayout(array: MicrophoneArray, talker?: Direction): Figure {
+export function plotLayout(array: MicrophoneArray, talker?: Direction, colour = SERIES_COLOURS[0]): Figure {
   const extents = AXIS_NAMES.map((_, axis) => {
     const millimetres = array.microphones.map((position) => 1000 * position[axis]);
     const [low, high] = [Math.min(...millimetres), Math.max(...millimetres)];
@@ -27,7 +27,7 @@ export function plotLayout(array: MicrophoneArray, talker?: Direction): Figure {
   const spots = Object.values(channelsBySpot(array, across.millimetres, up.millimetres));
   const isCrowded = spots.length > 32;
   const marks: Plot.Markish[] = [
-    Plot.dot(spots, { x: 'x', y: 'y', r: isCrowded ? 2.5 : 4.5, fill: SERIES_COLOURS[0] }),
+    Plot.dot(spots, { x: 'x', y: 'y', r: isCrowded ? 2.5 : 4.5, fill: colour }),
     Plot.text(spots, { x: 'x', y: 'y', text: 'label', dy: isCrowded ? -8 : -13, fontSize: isCrowded ? 8 : 12 }),
   ];
   const towards = talker && [across, up].map(({ axis }) => unitVector(talker)[axis]);
@@ -36,12 +36,13 @@ export function plotLayout(array: MicrophoneArray, talker?: Direction): Figure {
     const corner = { frameAnchor: 'top-right', dx: -40 } as const;
     const rotate = toDegrees(Math.atan2(towards[0], towards[1]));
     marks.push(
-      Plot.vector([0], { ...corner, dy: 28, length: 36, rotate, stroke: SERIES_COLOURS[1] }),
-      Plot.text(['to talker'], { ...corner, dy: 52, textAnchor: 'middle', fill: SERIES_COLOURS[1] }),
+      Plot.vector([0], { ...corner, dy: 28, length: 36, rotate, stroke: 'currentColor' }),
+      Plot.text(['to talker'], { ...corner, dy: 52, textAnchor: 'middle' }),
     );
   }
   return drawFigure({
     title: array.name ?? 'Microphones',
+    caption: 'The microphones to scale, each with its channel number.',
     width: HALF_WIDTH,
     height: HEIGHT,
     x: scale(across, WIDTH),

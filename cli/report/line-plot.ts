@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import { drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, SERIES_COLOURS } from './figure.ts';
+import { drawFigure, type Figure, HALF_WIDTH, logFrequencyScale, seriesColour } from './figure.ts';
 
-/** One curve over frequency. */
+/** One curve over frequency or azimuth. */
 export interface Curve {
   name: string;
   values: ArrayLike<number>;
@@ -12,6 +12,7 @@ export interface Curve {
 
 export interface FrequencyPlot {
   title: string;
+  caption: string;
   /** With its unit, as in "Directivity index (dB)". */
   label: string;
   /** Rising, above 0. */
@@ -19,29 +20,42 @@ export interface FrequencyPlot {
   curves: Curve[];
 }
 
-export function curveStyles(curves: Curve[]) {
-  return curves.map(({ name }, index) => ({ name, colour: SERIES_COLOURS[index % SERIES_COLOURS.length] }));
+/** Curves against a logarithmic frequency axis. */
+export function plotOverFrequency({ frequencies, ...plot }: FrequencyPlot): Figure {
+  const hz = Array.from(frequencies);
+  return plotCurves(plot, hz, logFrequencyScale(hz[0], hz[hz.length - 1]));
 }
 
-/** Curves against a logarithmic frequency axis. Values that are not finite leave a gap. */
-export function plotOverFrequency({ title, label, frequencies, curves }: FrequencyPlot): Figure {
-  const hz = Array.from(frequencies);
-  const legend = curveStyles(curves);
+/** Curves against rising azimuths. */
+export function plotOverAzimuth({
+  azimuthsDeg,
+  ...plot
+}: Omit<FrequencyPlot, 'frequencies'> & { azimuthsDeg: number[] }): Figure {
+  const domain = [azimuthsDeg[0] - 5, azimuthsDeg[azimuthsDeg.length - 1] + 5];
+  return plotCurves(plot, azimuthsDeg, { label: 'Look (°)', domain, ticks: 7 });
+}
+
+/** Values that are not finite leave a gap. */
+function plotCurves(
+  { title, caption, label, curves }: Omit<FrequencyPlot, 'frequencies'>,
+  x: number[],
+  scale: Plot.ScaleOptions,
+): Figure {
+  const legend = curves.map(({ name }, index) => ({ name, colour: seriesColour(index) }));
   const column = (values: ArrayLike<number>) => Array.from(values, (value) => (Number.isFinite(value) ? value : NaN));
   const bands = curves.map(
     ({ low, high }, index) =>
-      low &&
-      high &&
-      Plot.areaY(hz, { x: hz, y1: column(low), y2: column(high), fill: legend[index].colour, opacity: 0.15 }),
+      low && high && Plot.areaY(x, { x, y1: column(low), y2: column(high), fill: legend[index].colour, opacity: 0.15 }),
   );
   const lines = curves.map(({ values }, index) =>
-    Plot.line(hz, { x: hz, y: column(values), stroke: legend[index].colour }),
+    Plot.line(x, { x, marker: x.length === 1 ? 'dot' : undefined, y: column(values), stroke: legend[index].colour }),
   );
   return drawFigure({
     title,
+    caption,
     width: HALF_WIDTH,
     height: 220,
-    x: { ...logFrequencyScale(hz[0], hz[hz.length - 1]), grid: true },
+    x: { ...scale, grid: true },
     y: { label, grid: true, nice: true, ticks: 6 },
     marks: [bands, lines],
     legend,

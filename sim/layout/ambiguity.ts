@@ -11,7 +11,7 @@ import {
 } from '../../arrays/index.ts';
 import { frameOf } from '../../src/direction/array-frame.ts';
 import { parabolicOffset } from '../../src/dsp/parabola.ts';
-import type { Look } from './beam.ts';
+import type { Look } from './fixed-beams.ts';
 
 /** The aliasing limit is searched up to here. */
 const HIGHEST_ALIASING_HZ = 20_000;

@@ -1,17 +1,20 @@
 import type { Audio } from '../../src/dsp/audio.ts';
 import { powerToDb } from '../../src/dsp/decibels.ts';
+import { checkOptions } from '../../src/dsp/options.ts';
 import { estoi, pitchErrors } from '../../src/metrics/index.ts';
 import { enhance } from '../../src/pipeline/enhance.ts';
 import { locate } from '../../src/pipeline/locate.ts';
 import { trackPitch } from '../../src/pipeline/pitch.ts';
+import { USUAL_ERRORS } from '../microphone-errors.ts';
 import { checkCost } from '../scene/cost.ts';
 import { PLACEMENT_KEYS } from '../scene/placement.ts';
-import { planScene } from '../scene/plan.ts';
+import { planScene, routesOf } from '../scene/plan.ts';
 import type { Scene } from '../scene/scene.ts';
 import { type Simulation, simulate } from '../scene/simulate.ts';
 import { combine, meanPower } from '../signals.ts';
 import { directionErrorDeg } from './ambiguity.ts';
 import { type Estimate, estimate } from './interval.ts';
+import { type Looks, sectorOf } from './looks.ts';
 
 /** How the default pipeline does with one layout. */
 export interface LayoutScores<Value = Estimate> {
@@ -26,29 +29,40 @@ export interface LayoutScores<Value = Estimate> {
 }
 
 /** What `compareLayouts` takes. */
-export interface ComparisonOptions {
-  /** Its own array is ignored. By default a meeting room with babble, and microphones with ordinary errors. */
-  scene?: Omit<Scene, 'array'>;
+export interface ComparisonOptions extends Looks {
+  /**
+   * Its own array is ignored. By default a meeting room with babble, and microphones with ordinary errors. The trials
+   * take those of a list in turn.
+   */
+  scene?: Omit<Scene, 'array'> | readonly Omit<Scene, 'array'>[];
   /** Each has another seed and, for a lone talker without a place, another azimuth. From 4 to 1,000; 8 by default. */
   trials?: number;
   /** Called after each layout's trial. */
   onProgress?: () => void;
 }
 
-const DEFAULT_TRIALS = 8;
+export const DEFAULT_TRIALS = 8;
+export const MAX_TRIALS = 1000;
 
-export const DEFAULT_SCENE = {
+const DEFAULT_SCENE = {
   seconds: 6,
   room: { size: [6, 5, 3], rt60: 0.4 },
   noises: [
     { kind: 'babble', snrDb: 0 },
     { field: 'sensor', snrDb: 30 },
   ],
-  microphoneErrors: { gainDb: 0.5, phaseDeg: 2, position: 0.0005 },
+  microphoneErrors: USUAL_ERRORS,
 } as const;
 
 /** Runs the same scenes on each layout, and scores `enhance`, `trackPitch` and `locate` with their defaults. */
 export function compareLayouts(arrays: readonly Scene['array'][], options: ComparisonOptions = {}): LayoutScores[] {
+  checkOptions('compareLayouts', options, {
+    scene: true,
+    trials: true,
+    onProgress: true,
+    azimuthRangeDeg: true,
+    elevationDeg: true,
+  });
   return checkedScenes(arrays, options).map((variations) => {
     const scores = variations.map((variation) => {
       const score = scoreTrial(simulate(variation));
@@ -68,28 +82,35 @@ export function compareLayouts(arrays: readonly Scene['array'][], options: Compa
 /** Each layout's trials. All are checked before any is rendered. */
 export function checkedScenes(
   arrays: readonly Scene['array'][],
-  { scene = DEFAULT_SCENE, trials = DEFAULT_TRIALS }: ComparisonOptions,
+  { scene = DEFAULT_SCENE, trials = DEFAULT_TRIALS, ...looks }: ComparisonOptions,
 ): Scene[][] {
-  if (!Number.isInteger(trials) || trials < 4 || trials > 1000) {
-    throw new RangeError(`trials must be a whole number from 4 to 1000, but is ${trials}.`);
+  if (!Number.isInteger(trials) || trials < 4 || trials > MAX_TRIALS) {
+    throw new RangeError(`trials must be a whole number from 4 to ${MAX_TRIALS}, but is ${trials}.`);
   }
-  return arrays.map((array) => vary({ ...scene, array }, trials, arrays.length > 1));
+  const scenes = [scene].flat();
+  return arrays.map((array) =>
+    Array.from({ length: trials }, (_, trial) =>
+      vary({ ...scenes[trial % scenes.length], array }, trial, looks, arrays.length > 1),
+    ),
+  );
 }
 
-function vary(scene: Scene, trials: number, isCompared: boolean): Scene[] {
+function vary(scene: Scene, trial: number, looks: Looks, isCompared: boolean): Scene {
   const plan = planScene(scene);
   checkCost(plan);
-  if (isCompared && [...plan.talkers, ...plan.noises].some(({ rir }) => rir)) {
+  if (isCompared && routesOf(plan).some((route) => 'rir' in route)) {
     throw new RangeError('A measured rir belongs to one layout; to compare several, give the scene a room instead.');
   }
   const [talker = {}, ...others] = scene.talkers ?? [];
   const isFree = others.length === 0 && PLACEMENT_KEYS.every((key) => talker[key] === undefined);
-  return Array.from({ length: trials }, (_, trial) => ({
+  const { from, span } = sectorOf(looks);
+  // Steps of the golden angle cover the circle evenly, and favour no ring's symmetry.
+  const azimuthDeg = (from + (((60 + 137.5 * trial) % 360) * span) / 360) % 360;
+  return {
     ...scene,
     seed: (plan.seed + trial) % 2 ** 32,
-    // Steps of the golden angle cover the circle evenly, and favour no ring's symmetry.
-    ...(isFree && { talkers: [{ ...talker, azimuthDeg: (60 + 137.5 * trial) % 360 }] }),
-  }));
+    ...(isFree && { talkers: [{ ...talker, azimuthDeg, elevationDeg: looks.elevationDeg }] }),
+  };
 }
 
 function scoreTrial(simulation: Simulation): LayoutScores<number> {

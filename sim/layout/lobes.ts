@@ -1,10 +1,10 @@
 const HALF_POWER_DB = -3.0103;
-/** Ripple below this is rounding. */
-const LEVEL_DB = 1e-6;
+/** A rise that a shallower dip sets apart is ripple on its neighbour. */
+const LEAST_DIP_DB = 0.01;
 
 /**
  * Reads a pattern that runs once round the circle in equal steps, from 0 dB at the look on. `gratingLobes` are the
- * steps at which other lobes peak within 3 dB of it.
+ * steps at which other lobes peak within 3 dB of it, beyond a dip of 3 dB.
  */
 export function measureLobes(gainsDb: readonly number[], mirrorOffsetDeg: number) {
   const count = gainsDb.length;
@@ -18,22 +18,26 @@ export function measureLobes(gainsDb: readonly number[], mirrorOffsetDeg: number
     }
     return count / 2;
   };
-  /** A superdirective beam need not peak where it looks. */
-  const summitAbove = (start: number) => {
-    let step = start;
-    for (const turn of [1, -1]) while (gainAt(step + turn) > gainAt(step) + LEVEL_DB) step += turn;
-    return wrap(step);
+  const mirror = wrap(Math.round((mirrorOffsetDeg * count) / 360));
+  /** How far the pattern sinks between a peak and the look, its mirror image or higher ground. */
+  const dipDb = (peak: number, turn: number) => {
+    let [step, lowest] = [peak, gainAt(peak)];
+    while (wrap(step) !== 0 && wrap(step) !== mirror && gainAt(step) <= gainAt(peak)) {
+      step += turn;
+      lowest = Math.min(lowest, gainAt(step));
+    }
+    return Math.min(gainAt(peak), gainAt(step)) - lowest;
   };
 
-  const mainLobes = [0, Math.round((mirrorOffsetDeg * count) / 360)].map(summitAbove);
-  const isMain = (step: number) => mainLobes.some((main) => wrap(step - main + 1) <= 2);
-  const peaks = [...gainsDb.keys()].filter(
-    (step) =>
-      gainAt(step) > gainAt(step - 1) + LEVEL_DB && gainAt(step) + LEVEL_DB >= gainAt(step + 1) && !isMain(step),
-  );
+  const lobes = [...gainsDb.keys()]
+    .filter((step) => gainAt(step) > gainAt(step - 1) && gainAt(step) >= gainAt(step + 1))
+    .map((step) => ({ step, gainDb: gainAt(step), dipDb: Math.min(dipDb(step, 1), dipDb(step, -1)) }))
+    .filter(({ dipDb }) => dipDb > LEAST_DIP_DB);
   return {
     beamWidthDeg: ((stepsToHalfPower(1) + stepsToHalfPower(-1)) * 360) / count,
-    sideLobeDb: Math.max(...peaks.map(gainAt)),
-    gratingLobes: peaks.filter((step) => gainAt(step) > HALF_POWER_DB),
+    sideLobeDb: Math.max(...lobes.map(({ gainDb }) => gainDb)),
+    gratingLobes: lobes
+      .filter(({ gainDb, dipDb }) => gainDb > HALF_POWER_DB && dipDb > -HALF_POWER_DB)
+      .map(({ step }) => step),
   };
 }

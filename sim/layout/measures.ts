@@ -1,23 +1,26 @@
 import { type ArrayDescription, aperture, customArray, type MicrophoneArray } from '../../arrays/index.ts';
+import { checkChoice } from '../../src/dsp/choices.ts';
 import { powerToDb } from '../../src/dsp/decibels.ts';
+import { checkOptions } from '../../src/dsp/options.ts';
 import { Random } from '../../src/dsp/random.ts';
-import { drawMicrophones, type MicrophoneErrors } from '../microphone-errors.ts';
+import { transducersOf } from '../device/transducer.ts';
+import { checkErrors, drawMicrophones, type MicrophoneErrors } from '../microphone-errors.ts';
 import { aliasingLimitHz, dimensionsOf, mirrorOf } from './ambiguity.ts';
-import {
-  azimuthsFrom,
-  type BeamFigures,
-  designBeam,
-  type FixedBeamformer,
-  type Look,
-  measureBeam,
-  powersAround,
-  throughMicrophones,
-} from './beam.ts';
+import { azimuthsFrom, type BeamFigures, measureBeam, throughMicrophones } from './beam.ts';
+import { FIXED_BEAMFORMERS, type FixedBeamformer, FixedBeams, type Look, passedPower } from './fixed-beams.ts';
+import { type LookSurvey, type Looks, sectorOf, surveyLooks } from './looks.ts';
 
 /** Where a fixed beam looks, and at which frequencies it is judged. */
 export interface BeamOptions extends Partial<Look> {
   /** Hertz. */
   frequencies?: readonly number[];
+}
+
+/** What `measureLayout` takes. */
+export interface MeasureOptions extends BeamOptions, Looks {
+  microphoneErrors?: MicrophoneErrors;
+  /** With `false`, the errors count only in `overLooks`, which is a hundred times as quick. */
+  percentiles?: boolean;
 }
 
 /** A beam's gain over azimuth and frequency, at the look's elevation. */
@@ -50,10 +53,13 @@ export interface LayoutMeasures {
   mirror: Required<Look>;
   frequencies: readonly number[];
   beams: Record<FixedBeamformer, BeamMeasures>;
+  /** Over all directions of interest, where `beams` are for the one look. */
+  overLooks: LookSurvey;
 }
 
 /** Broadside to a line along x. */
 const DEFAULT_LOOK_DEG = 90;
+const BEAM_NAMES = { azimuthDeg: true, elevationDeg: true, frequencies: true } as const;
 const BUILD_COUNT = 101;
 const FIGURE_NAMES = ['directivityDb', 'whiteNoiseGainDb', 'beamWidthDeg', 'sideLobeDb'] as const;
 
@@ -62,27 +68,42 @@ export function beamPattern(
   description: ArrayDescription,
   options: BeamOptions & { beamformer?: FixedBeamformer } = {},
 ): BeamPattern {
+  checkOptions('beamPattern', options, { ...BEAM_NAMES, beamformer: true });
   const array = customArray(description);
   const { beamformer = 'delay-and-sum', frequencies = Array.from({ length: 160 }, (_, step) => 50 * (step + 1)) } =
     options;
   const look = checkedLook(options, frequencies);
   const azimuthsDeg = Array.from({ length: 360 }, (_, degree) => degree);
-  const gainsDb = designBeam(array, beamformer, look, frequencies).map((weights, row) => {
-    const [atLook, ...powers] = powersAround(array, weights, frequencies[row], look, [look.azimuthDeg, ...azimuthsDeg]);
-    return powers.map((power) => powerToDb(power / atLook));
+  checkChoice('beamformer', FIXED_BEAMFORMERS, beamformer);
+  const microphones = transducersOf(array);
+  const gainsDb = frequencies.map((hz) => {
+    const beams = new FixedBeams(microphones, hz);
+    const steering = beams.steering(look);
+    const weights = beams.weights(beamformer, steering);
+    const wanted = passedPower(weights, steering);
+    return beams.powersAround(weights, look, azimuthsDeg).map((power) => powerToDb(power / wanted));
   });
   return { azimuthsDeg, frequencies, gainsDb };
 }
 
-/** By default for beams towards 90°, at the third octaves from 125 Hz to 8 kHz. */
-export function measureLayout(
-  description: ArrayDescription,
-  options: BeamOptions & { microphoneErrors?: MicrophoneErrors } = {},
-): LayoutMeasures {
+/** By default for beams towards 90° or the middle of `azimuthRangeDeg`, at the third octaves from 125 Hz to 8 kHz. */
+export function measureLayout(description: ArrayDescription, options: MeasureOptions = {}): LayoutMeasures {
+  checkOptions('measureLayout', options, {
+    ...BEAM_NAMES,
+    azimuthRangeDeg: true,
+    microphoneErrors: true,
+    percentiles: true,
+  });
   const array = customArray(description);
   const { microphoneErrors, frequencies = Array.from({ length: 19 }, (_, step) => 125 * 2 ** (step / 3)) } = options;
-  const look = checkedLook(options, frequencies);
-  const measure = (beamformer: FixedBeamformer) => measureBeams(array, beamformer, look, frequencies, microphoneErrors);
+  if (microphoneErrors) checkErrors(microphoneErrors);
+  const { from, span } = sectorOf(options);
+  const look = checkedLook(
+    { ...options, azimuthDeg: options.azimuthDeg ?? (span < 360 ? from + span / 2 : undefined) },
+    frequencies,
+  );
+  const drawnErrors = options.percentiles === false ? undefined : microphoneErrors;
+  const measure = (beamformer: FixedBeamformer) => measureBeams(array, beamformer, look, frequencies, drawnErrors);
   return {
     aperture: aperture(array),
     dimensions: dimensionsOf(array),
@@ -91,6 +112,7 @@ export function measureLayout(
     mirror: mirrorOf(array, look),
     frequencies,
     beams: { 'delay-and-sum': measure('delay-and-sum'), superdirective: measure('superdirective') },
+    overLooks: surveyLooks(array, options, microphoneErrors),
   };
 }
 
@@ -101,10 +123,12 @@ function measureBeams(
   frequencies: readonly number[],
   errors?: MicrophoneErrors,
 ): BeamMeasures {
-  const weights = designBeam(array, beamformer, look, frequencies);
+  const designs = transducersOf(array);
+  const beams = frequencies.map((hz) => new FixedBeams(designs, hz));
+  const weights = beams.map((each) => each.weights(beamformer, each.steering(look)));
   const azimuths = frequencies.map((hz) => azimuthsFrom(array, look, hz));
   const mirrorDeg = mirrorOf(array, look).azimuthDeg;
-  const designed = frequencies.map((hz, row) => measureBeam(array, weights[row], hz, look, azimuths[row], mirrorDeg));
+  const designed = beams.map((each, row) => measureBeam(each, weights[row], look, azimuths[row], mirrorDeg));
   const measures = {
     ...eachFigure((name) => designed.map((figures) => figures[name])),
     ambiguousDeg: designed.map(({ ambiguousDeg }) => ambiguousDeg),
@@ -113,10 +137,15 @@ function measureBeams(
 
   const random = new Random(1);
   const builds = Array.from({ length: BUILD_COUNT }, () => {
-    const microphones = drawMicrophones(array.microphones, errors, random);
-    const built = { microphones: microphones.map(({ position }) => position) };
+    const microphones = drawMicrophones(designs, errors, random);
     return frequencies.map((hz, row) =>
-      measureBeam(built, throughMicrophones(weights[row], microphones), hz, look, azimuths[row], mirrorDeg),
+      measureBeam(
+        new FixedBeams(microphones, hz),
+        throughMicrophones(weights[row], microphones),
+        look,
+        azimuths[row],
+        mirrorDeg,
+      ),
     );
   });
   const percentile = (rank: number) =>
@@ -133,5 +162,10 @@ function eachFigure(values: (name: keyof BeamFigures) => number[]): BeamFigures<
 function checkedLook({ azimuthDeg = DEFAULT_LOOK_DEG, elevationDeg = 0 }: BeamOptions, frequencies: readonly number[]) {
   const odd = frequencies.find((hz) => !(hz > 0 && hz <= 96_000));
   if (odd !== undefined) throw new RangeError(`frequencies must be above 0 and at most 96000 Hz, but one is ${odd}.`);
+  if (!(Number.isFinite(azimuthDeg) && Math.abs(elevationDeg) <= 90)) {
+    throw new RangeError(
+      `A look needs an azimuth in degrees and an elevation from -90 to 90, but got ${azimuthDeg} and ${elevationDeg}.`,
+    );
+  }
   return { azimuthDeg: ((azimuthDeg % 360) + 360) % 360, elevationDeg };
 }

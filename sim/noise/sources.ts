@@ -1,5 +1,5 @@
 import type { Random } from '../../src/dsp/random.ts';
-import { addFiltered, filterLength, zeroPhaseDesigner } from '../filters.ts';
+import { addFiltered, filterDesigner, filterLength } from '../filters.ts';
 import { addInto, loop } from '../signals.ts';
 import { MAX_SECONDS, syntheticVoice } from '../voice/voice.ts';
 
@@ -49,8 +49,7 @@ export function noiseSources(
 
 function colourFilter(amplitude: (hz: number) => number, sampleRate: number): Float32Array {
   const length = filterLength(COLOUR_SECONDS, sampleRate);
-  const gains = Float32Array.from({ length: length / 2 + 1 }, (_, bin) => amplitude((bin * sampleRate) / length));
-  return zeroPhaseDesigner(length)(gains);
+  return filterDesigner(length)((bin) => [amplitude((bin * sampleRate) / length), 0]);
 }
 
 /** Voices that start at different places, so that the sum has no common pause and can be looped. */

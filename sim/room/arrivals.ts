@@ -4,7 +4,7 @@ import { addInto } from '../signals.ts';
 
 /** Samples by which a band-limited impulse rings before its time. Responses keep them, so they start this early. */
 export const LEAD = 32;
-const OVERSAMPLING = 8;
+export const OVERSAMPLING = 8;
 /** Within this many samples, a changing delay and gain move in a straight line. */
 const GLIDE_SAMPLES = 32;
 const CHUNK_SAMPLES = 2 ** 13;

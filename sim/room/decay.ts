@@ -55,14 +55,14 @@ export function absorptionForRt60(size: Position, rt60: number, measure: (absorp
 }
 
 /** The seconds after which the images' energy has fallen by 60 dB, or the longest RT60 if it takes longer. */
-export function decaySeconds({ size, absorption }: Omit<Shoebox, 'responseSeconds'>): number {
+export function decaySeconds({ size, absorption, air = 0 }: Omit<Shoebox, 'responseSeconds'>): number {
   const rates = size.map((side, axis) => {
     const kept = Math.sqrt((1 - absorption[2 * axis]) * (1 - absorption[2 * axis + 1]));
     return -Math.log(kept) / side;
   });
   const rays = octantRays().map(({ direction, weight }) => ({
     weight,
-    rate: direction.reduce((sum, cosine, axis) => sum + cosine * rates[axis], 0),
+    rate: direction.reduce((sum, cosine, axis) => sum + cosine * rates[axis], air),
   }));
   const energyAfter = (seconds: number) =>
     rays.reduce((sum, { rate, weight }) => sum + weight * Math.exp(-rate * SPEED_OF_SOUND * seconds), 0);

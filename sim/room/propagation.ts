@@ -1,20 +1,22 @@
 import { distanceBetween, type Position, SPEED_OF_SOUND } from '../../arrays/index.ts';
 import { type Audio, allocateChannels, type Block, scale } from '../../src/dsp/audio.ts';
 import { resample } from '../../src/dsp/resampler.ts';
+import type { Transducer } from '../device/transducer.ts';
 import { addFiltered } from '../filters.ts';
-import { padded, peak } from '../signals.ts';
+import { peak } from '../signals.ts';
 import { glide, LEAD } from './arrivals.ts';
-import { impulseResponse, reflections, type Shoebox } from './images.ts';
 import { type Path, pathLength, placeAt } from './path.ts';
+import { directColour, directResponse, reflectionsOf, responsesOf, type Space } from './responses.ts';
 
 /** Where sound is picked up, and for how long. */
-export interface Venue {
-  room?: Shoebox;
-  microphones: readonly Position[];
-  sampleRate: number;
+export interface Venue extends Space {
+  microphones: readonly Transducer[];
   /** Samples in the scene. */
   length: number;
 }
+
+/** A source as it is at any place. */
+export type SourceAt = (position: Position) => Transducer;
 
 /** The way from one source to the microphones. */
 export interface Propagation {
@@ -40,22 +42,36 @@ export function placeCount(path: Path): number {
 }
 
 /** From a source that rests or moves in the venue. */
-export function propagateAlong(path: Path, venue: Venue): Propagation {
+export function propagateAlong(path: Path, sourceAt: SourceAt, venue: Venue): Propagation {
   const { room, microphones, sampleRate, length } = venue;
-  const responses = padded(microphones.map((microphone) => impulseResponse(room, path[0], microphone, sampleRate)));
+  const responses = responsesOf(venue, sourceAt(path[0]), microphones);
   const delayAt = (time: number) =>
-    distanceBetween(placeAt(path, (time * sampleRate) / length), microphones[0]) / SPEED_OF_SOUND;
-  if (placeCount(path) === 1) {
-    const direct = impulseResponse(undefined, path[0], microphones[0], sampleRate);
-    return { ...throughResponses(responses, direct, length), delayAt };
+    distanceBetween(placeAt(path, (time * sampleRate) / length), microphones[0].position) / SPEED_OF_SOUND;
+  const count = placeCount(path);
+  if (count === 1) {
+    return {
+      ...throughResponses(responses, directResponse(venue, sourceAt(path[0]), microphones[0]), length),
+      delayAt,
+    };
   }
+  const places = Array.from({ length: count }, (_, place) => sourceAt(placeAt(path, place / (count - 1))));
+  const direct = (signal: Float32Array, microphone: Transducer) =>
+    coloured(
+      movingDirect(signal, path, microphone.position, venue),
+      places.map((place) => directColour(venue, place, microphone)),
+    );
   return {
     responses,
     delayAt,
-    renderDirect: (signal) => movingDirect(signal, path, microphones[0], venue),
+    renderDirect: (signal) => direct(signal, microphones[0]),
     render(signal) {
-      const heard = microphones.map((microphone) => movingDirect(signal, path, microphone, venue));
-      if (room) addMovingReflections(heard, signal, path, room, venue);
+      const heard = microphones.map((microphone) => direct(signal, microphone));
+      // The places' reflections are nearly uncorrelated, so the fade keeps their power.
+      for (const { place, part, from } of room
+        ? fades(signal, length, count, (share) => Math.cos((Math.PI / 2) * share))
+        : []) {
+        addResponses(heard, reflectionsOf(venue, places[place], microphones), part, from);
+      }
       return heard;
     },
   };
@@ -107,19 +123,26 @@ function movingDirect(signal: Float32Array, path: Path, microphone: Position, ve
   return heard;
 }
 
-/** Fades from one place's reflections to the next. They are nearly uncorrelated, so the fade keeps their power. */
-function addMovingReflections(heard: Block, signal: Float32Array, path: Path, room: Shoebox, venue: Venue): void {
-  const { microphones, sampleRate, length } = venue;
+/** Fades from one place's filter to the next. They have no delay, so the fade keeps the amplitude. */
+function coloured(signal: Float32Array, colours: (Float32Array | undefined)[]): Float32Array {
+  if (!colours.some(Boolean)) return signal;
+  const heard = new Float32Array(signal.length);
+  for (const { place, part, from } of fades(signal, signal.length, colours.length, (share) => 1 - Math.abs(share))) {
+    const taps = colours[place] ?? Float32Array.of(1);
+    addFiltered([heard], [[taps]], [part], from - (taps.length >> 1));
+  }
+  return heard;
+}
+
+/** The signal around each of `count` places, weighted by the share of a leg, from −1 to 1, by which it is off that place. */
+function* fades(signal: Float32Array, length: number, count: number, weight: (share: number) => number) {
   const early = signal.length - length;
-  const legCount = placeCount(path) - 1;
-  const leg = length / legCount;
-  for (let place = 0; place <= legCount; place++) {
+  const leg = length / (count - 1);
+  for (let place = 0; place < count; place++) {
     const from = place === 0 ? -early : Math.ceil((place - 1) * leg);
     const part = signal
       .subarray(early + from, early + Math.ceil((place + 1) * leg))
-      .map((value, index) => value * Math.cos((Math.PI / 2) * (Math.max(from + index, 0) / leg - place)));
-    const source = placeAt(path, place / legCount);
-    const responses = microphones.map((microphone) => reflections(room, source, microphone, sampleRate));
-    addResponses(heard, responses, part, from);
+      .map((value, index) => value * weight(Math.max(from + index, 0) / leg - place));
+    yield { place, part, from };
   }
 }

@@ -1,10 +1,14 @@
 import { sumOf } from '../../src/dsp/sums.ts';
+import { angleCount } from '../device/sphere.ts';
+import { isOmni, SOURCE_PATTERNS } from '../device/transducer.ts';
 import { mixingLength } from '../noise/diffuse.ts';
 import { CROWD_SIZE } from '../noise/sources.ts';
+import { OVERSAMPLING } from '../room/arrivals.ts';
+import { bandsOf, inBand } from '../room/bands.ts';
 import { CALIBRATION_PROBES, MAX_CALIBRATIONS } from '../room/decay.ts';
-import { imageCount } from '../room/images.ts';
+import { imageCount, type Shoebox, WALLS } from '../room/images.ts';
 import { placeCount } from '../room/propagation.ts';
-import { type Plan, routesOf } from './plan.ts';
+import { type Plan, type Route, routesOf } from './plan.ts';
 
 /** Over all microphones. Rendering holds about four copies. */
 const MAX_SAMPLES = 1e8;
@@ -20,11 +24,18 @@ export function checkCost(plan: Plan): void {
       `The scene is too large: seconds must be at most ${longest} for ${count} microphones at ${plan.sampleRate} Hz.`,
     );
   }
-  if (count * plan.talkers.length * (plan.room?.responseSeconds ?? 0) * plan.sampleRate > MAX_SAMPLES / 2) {
+  const boxes = boxesOf(plan);
+  const responseLength = Math.max(0, ...boxes.map(({ responseSeconds }) => responseSeconds)) * plan.sampleRate;
+  const [{ sphere }] = plan.site.microphones;
+  const grids = sphere ? OVERSAMPLING * angleCount(sphere.radius, plan.sampleRate) : 0;
+  if ((count * plan.talkers.length + grids) * responseLength > MAX_SAMPLES / 2) {
     throw new RangeError('The scene is too large: its impulse responses do not fit; lower room.responseSeconds.');
   }
   const costs = [
-    { steps: roomSteps(plan), remedy: 'lower room.rt60 or room.responseSeconds, or use fewer microphones or places' },
+    {
+      steps: roomSteps(plan, boxes),
+      remedy: `${plan.room && 'rt60' in plan.room ? 'lower room.rt60 or' : 'let the walls absorb more, lower'} room.responseSeconds, or use fewer microphones or places`,
+    },
     { steps: diffuseSteps(plan), remedy: 'for diffuse noise, use fewer microphones or seconds, or a lower sampleRate' },
     { steps: sourceSteps(plan), remedy: 'use fewer seconds, talkers or noises' },
   ];
@@ -36,24 +47,37 @@ export function checkCost(plan: Plan): void {
   );
 }
 
-function roomSteps(plan: Plan): number {
+/** Before its walls are found, a room with an RT60 has as many octaves as any walls give it. */
+function boxesOf({ room, sampleRate }: Plan): Shoebox[] {
+  return room ? bandsOf({ absorption: WALLS.map(() => [1]), ...room }, sampleRate) : [];
+}
+
+function roomSteps(plan: Plan, boxes: Shoebox[]): number {
   const { room, site, sampleRate } = plan;
   if (!room) return 0;
-  const steps = (responseSeconds: number) =>
-    imageCount({ size: room.size, responseSeconds }) + 30 * responseSeconds * sampleRate;
-  const places = routesOf(plan).map((route) => ('path' in route ? placeCount(route.path) : 0));
-  const responses = sumOf(places) * site.microphones.length;
-  return (
-    responses * steps(room.responseSeconds) +
-    ('rt60' in room ? CALIBRATION_PROBES * MAX_CALIBRATIONS * steps(room.decaySeconds) : 0)
-  );
+  const steps = (responseSeconds: number, imageSteps = 1, angles = 1) =>
+    imageSteps * imageCount({ size: room.size, responseSeconds }) + 30 * angles * responseSeconds * sampleRate;
+  const [{ sphere }] = site.microphones;
+  const angles = sphere ? angleCount(sphere.radius, sampleRate) : 1;
+  const routeSteps = (route: Route) => {
+    if (!('path' in route)) return 0;
+    const { path, pattern = 'omni' } = route;
+    const imageSteps = sphere ? 6 : pattern === 'omni' && site.microphones.every(isOmni) ? 1 : 2;
+    const length = Math.max(boxes.length, [SOURCE_PATTERNS[pattern]].flat().length);
+    const bands = Array.from({ length }, (_, band) => steps(inBand(boxes, band).responseSeconds, imageSteps, angles));
+    return placeCount(path) * site.microphones.length * sumOf(bands);
+  };
+  const calibration = 'rt60' in room ? CALIBRATION_PROBES * MAX_CALIBRATIONS * steps(room.decaySeconds) : 0;
+  return sumOf(routesOf(plan).map(routeSteps)) + calibration;
 }
 
 /** Mixing each pair, and an eigendecomposition at each frequency. */
-function diffuseSteps({ array, noises, sampleRate, length }: Plan): number {
+function diffuseSteps({ site: { microphones }, noises, sampleRate, length }: Plan): number {
   const fields = noises.filter(({ route, field }) => !route && field !== 'sensor').length;
-  const count = array.microphones.length;
-  return fields && fields * count ** 2 * (length / 4 + (count + 200) * mixingLength(array, sampleRate));
+  const count = microphones.length;
+  // Patterns make the matrices complex, and so twice as large.
+  const modeSteps = (microphones.every(isOmni) ? 1 : 8) * (count + 200);
+  return fields && fields * count ** 2 * (length / 4 + modeSteps * mixingLength(microphones, sampleRate));
 }
 
 function sourceSteps({ site, talkers, noises, loudspeakers, length }: Plan): number {

@@ -24,9 +24,9 @@ export function soundNoise(noise: PlannedNoise, { venue, propagate }: Acoustics,
     return { image: () => render(signal), dry: () => renderDirect(signal) };
   }
   if (noise.field === 'sensor') return { image: () => sources(microphones.length, 0) };
-  const independent = () => sources(microphones.length, mixingLength({ microphones }, sampleRate));
+  const independent = () => sources(microphones.length, mixingLength(microphones, sampleRate));
   const field = noise.field === 'cylindrical' ? 'cylindrical' : 'spherical';
-  return { image: () => diffuse(independent(), { microphones }, sampleRate, field) };
+  return { image: () => diffuse(independent(), microphones, sampleRate, field) };
 }
 
 /** The factor that brings a noise to its SNR. */

@@ -1,4 +1,6 @@
 import { centroid, distanceBetween, type Position, translate, unitVector } from '../../arrays/index.ts';
+import { NEAREST_RADII } from '../device/sphere.ts';
+import { rotate, type Transducer, transducersOf } from '../device/transducer.ts';
 import type { Path } from '../room/path.ts';
 import { MIN_DISTANCE } from '../room/propagation.ts';
 import type { Place } from './scene.ts';
@@ -9,7 +11,7 @@ export interface Site {
   /** Of the room, if there is one. */
   size?: Position;
   centre: Position;
-  microphones: readonly Position[];
+  microphones: readonly Transducer[];
 }
 
 const FREE_FIELD_DISTANCE = 5;
@@ -18,14 +20,21 @@ const DIRECTION_KEYS = ['azimuthDeg', 'elevationDeg', 'distance'] as const;
 export const PLACEMENT_KEYS = [...DIRECTION_KEYS, 'position', 'path', 'rir'] as const;
 
 /** Puts the array into the room. The default avoids the middle, where reflections would coincide. */
-export function placeArray({ array, room }: CheckedScene): Site {
+export function placeArray({ array, room, arrayOrientation = {} }: CheckedScene): Site {
   const ownCentre = centroid(array.microphones);
-  if (!room) return { centre: ownCentre, microphones: array.microphones };
-  const { size } = room;
-  const centre = room.arrayPosition ?? [0.47 * size[0], 0.42 * size[1], Math.min(1.2, 0.43 * size[2])];
-  const microphones = array.microphones.map((place) => translate(centre, translate(place, ownCentre, -1)));
-  microphones.forEach((place, index) => {
-    if (!isInside(place, size)) throw outside(`room.arrayPosition puts microphone ${index} at`, place, size);
+  const size = room?.size;
+  const centre =
+    room?.arrayPosition ?? (size ? [0.47 * size[0], 0.42 * size[1], Math.min(1.2, 0.43 * size[2])] : ownCentre);
+  const put = (place: Position) => translate(centre, rotate(translate(place, ownCentre, -1), arrayOrientation));
+  const microphones = transducersOf(array).map(({ position, omni, facing, sphere }) => ({
+    position: put(position),
+    omni,
+    facing: rotate(facing, arrayOrientation),
+    sphere: sphere && { ...sphere, centre: put(sphere.centre) },
+  }));
+  microphones.forEach(({ position }, index) => {
+    if (size && !isInside(position, size))
+      throw outside(`room.arrayPosition puts microphone ${index} at`, position, size);
   });
   return { size, centre, microphones };
 }
@@ -40,9 +49,15 @@ function locatePlace(place: Place, field: string, defaultAzimuthDeg: number, sit
   checkExclusive(place, field, 'position', DIRECTION_KEYS);
   const position = place.position ?? alongDirection(place, field, defaultAzimuthDeg, site);
   if (site.size && !isInside(position, site.size)) throw outside(`${field}.position is`, position, site.size);
-  const touched = site.microphones.findIndex((microphone) => distanceBetween(microphone, position) < MIN_DISTANCE);
+  const touched = site.microphones.findIndex(
+    (microphone) => distanceBetween(microphone.position, position) < MIN_DISTANCE,
+  );
   if (touched >= 0) {
     throw new RangeError(`${field} is on microphone ${touched}; keep it at least ${MIN_DISTANCE} m away.`);
+  }
+  const [{ sphere }] = site.microphones;
+  if (sphere && distanceBetween(sphere.centre, position) < NEAREST_RADII * sphere.radius) {
+    throw new RangeError(`${field} is in or at the sphere; keep it ${NEAREST_RADII} radii from its centre.`);
   }
   return position;
 }

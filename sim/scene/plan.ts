@@ -1,11 +1,9 @@
-import { SPEED_OF_SOUND } from '../../arrays/index.ts';
 import type { Audio } from '../../src/dsp/audio.ts';
 import { INDEPENDENT_SECONDS } from '../noise/sources.ts';
-import { decaySeconds, rt60Range } from '../room/decay.ts';
-import { WALLS } from '../room/images.ts';
 import { type Path, pathLength } from '../room/path.ts';
 import { MAX_SECONDS } from '../voice/voice.ts';
 import { PLACEMENT_KEYS, placeArray, placeSource, type Site } from './placement.ts';
+import { type PlannedRoom, planRoom } from './room.ts';
 import type { Scene, Timing } from './scene.ts';
 import { type CheckedPlacement, type CheckedScene, checkExclusive, checkScene } from './schema.ts';
 
@@ -21,7 +19,7 @@ export interface Plan extends Omit<CheckedScene, 'room' | 'talkers' | 'noises' |
 }
 
 /** How a source reaches the array: from places, or through measured responses. */
-export type Route = { path: Path } | { rir: Audio };
+export type Route = ({ path: Path } & Pick<CheckedPlacement, 'pattern' | 'facing'>) | { rir: Audio };
 
 export type PlannedTalker = CheckedScene['talkers'][number] & { route: Route };
 
@@ -33,14 +31,7 @@ export type PlannedLoudspeaker = Omit<CheckedScene['loudspeakers'][number], 'mov
   moved?: { time: number; route: Route };
 };
 
-export type PlannedRoom = Pick<NonNullable<CheckedScene['room']>, 'size'> & {
-  responseSeconds: number;
-  /** Long enough for the whole decay, whatever `responseSeconds` asks. */
-  decaySeconds: number;
-} & ({ rt60: number } | { absorption: number[] });
-
 const DEFAULT_SECONDS = 10;
-const DEFAULT_RT60 = 0.4;
 /** Sources without a direction stand this far apart, talkers from 60° on, noises from 160° and loudspeakers from 270°. */
 const AZIMUTH_STEP_DEG = 70;
 const LOUDSPEAKER_DISTANCE = 0.2;
@@ -71,7 +62,12 @@ export function planScene(description: Scene): Plan {
     const field = `loudspeakers[${index}]`;
     checkExclusive(loudspeaker, field, 'playback', ['kind', 'voice']);
     checkTiming(loudspeaker, field, seconds);
-    const { azimuthDeg = 270 + AZIMUTH_STEP_DEG * index, distance = LOUDSPEAKER_DISTANCE } = loudspeaker;
+    const {
+      pattern,
+      facing,
+      azimuthDeg = 270 + AZIMUTH_STEP_DEG * index,
+      distance = LOUDSPEAKER_DISTANCE,
+    } = loudspeaker;
     const near = (place: CheckedPlacement, name: string) =>
       route(
         place.position || place.path || place.rir ? place : { ...place, distance: place.distance ?? distance },
@@ -81,7 +77,7 @@ export function planScene(description: Scene): Plan {
     return {
       ...loudspeaker,
       route: near(loudspeaker, field),
-      moved: moved && { time: moved.time, route: near(moved, `${field}.moved`) },
+      moved: moved && { time: moved.time, route: near({ ...moved, pattern, facing }, `${field}.moved`) },
     };
   });
   const length = Math.max(1, Math.round(seconds * scene.sampleRate));
@@ -116,9 +112,10 @@ function checkTiming(timing: Timing, field: string, seconds: number): void {
 }
 
 function planRoute(placement: CheckedPlacement, field: string, azimuthDeg: number, site: Site, seconds: number): Route {
-  checkExclusive(placement, field, 'rir', PLACEMENT_KEYS);
+  checkExclusive(placement, field, 'rir', [...PLACEMENT_KEYS, 'pattern', 'facing']);
   checkExclusive(placement, field, 'path', PLACEMENT_KEYS);
-  const { rir } = placement;
+  const { rir, pattern, facing } = placement;
+  if (facing && !pattern) throw new RangeError(`${field} has a facing but no pattern; add one, such as "speech".`);
   if (rir) {
     const [given, needed] = [rir.channels.length, site.microphones.length];
     if (given === needed) return { rir };
@@ -126,14 +123,14 @@ function planRoute(placement: CheckedPlacement, field: string, azimuthDeg: numbe
   }
   const path = placeSource(placement, field, azimuthDeg, site);
   const speed = pathLength(path) / seconds;
-  if (speed <= MAX_SPEED) return { path };
+  if (speed <= MAX_SPEED) return { path, pattern, facing };
   throw new RangeError(
     `${field}.path takes ${speed.toFixed(0)} m/s, but the limit is ${MAX_SPEED}; shorten it or lengthen the scene.`,
   );
 }
 
 function isPoint(noise: CheckedScene['noises'][number], field: string, { microphones }: Site): boolean {
-  const placedBy = PLACEMENT_KEYS.find((key) => noise[key] !== undefined);
+  const placedBy = ([...PLACEMENT_KEYS, 'pattern', 'facing'] as const).find((key) => noise[key] !== undefined);
   if (noise.field === 'point' || (!noise.field && (placedBy || noise.kind === 'talker'))) return true;
   if (placedBy) {
     throw new RangeError(`${field}.${placedBy} needs the field "point", since ${noise.field} noise has no place.`);
@@ -147,34 +144,6 @@ function isPoint(noise: CheckedScene['noises'][number], field: string, { microph
   return false;
 }
 
-function planRoom(room: NonNullable<CheckedScene['room']>): PlannedRoom {
-  checkExclusive(room, 'room', 'rt60', ['absorption']);
-  const { size, rt60 = DEFAULT_RT60, absorption: given } = room;
-  const crossing = Math.hypot(...size) / SPEED_OF_SOUND;
-  const lasting = (seconds: number) => ({
-    size,
-    decaySeconds: seconds,
-    responseSeconds: room.responseSeconds ?? seconds,
-  });
-  if (room.responseSeconds && room.responseSeconds < crossing) {
-    throw new RangeError(`room.responseSeconds must be at least ${roundUp(crossing)}, the time to cross the room.`);
-  }
-  if (given !== undefined) {
-    const absorption = WALLS.map((wall) => (typeof given === 'number' ? given : given[wall]));
-    return { ...lasting(decaySeconds({ size, absorption }) + 2 * crossing), absorption };
-  }
-  const [shortest, longest] = rt60Range(size).map(roundUp);
-  if (rt60 >= shortest && rt60 <= longest) return { ...lasting(rt60 + crossing), rt60 };
-  const remedy = rt60 < shortest ? '; leave the room out to have no echo' : '';
-  throw new RangeError(
-    `room.rt60 must be from ${shortest} to ${longest} s in a room of ${size.join(' × ')} m, but is ${rt60}${remedy}.`,
-  );
-}
-
 function secondsOf({ sampleRate, channels }: Audio): number {
   return channels[0].length / sampleRate;
-}
-
-function roundUp(seconds: number): number {
-  return Math.ceil(100 * seconds) / 100;
 }

@@ -1,9 +1,11 @@
-import type { ArrayDescription, Direction, Position } from '../../arrays/index.ts';
+import type { ArrayDescription, Direction, Facing, Position } from '../../arrays/index.ts';
 import type { AudioInput } from '../../src/dsp/audio.ts';
 import type { PitchContour } from '../../src/pitch/track.ts';
+import type { Orientation, SourcePattern } from '../device/transducer.ts';
 import type { MicrophoneErrors } from '../microphone-errors.ts';
 import type { NoiseKind } from '../noise/sources.ts';
 import type { WALLS } from '../room/images.ts';
+import type { Material } from '../room/materials.ts';
 import type { VoiceTraits } from '../voice/traits.ts';
 
 /** Everything that `simulate` renders. Only the array has no default. */
@@ -14,6 +16,8 @@ export interface Scene {
   description?: string;
   /** A preset, a shape such as `ring:6x0.046`, or positions. */
   array: string | ArrayDescription;
+  /** By default the array's axes are the room's. Sources are placed along the room's axes, however it stands. */
+  arrayOrientation?: Orientation;
   /** 16,000 by default. */
   sampleRate?: number;
   /** By default the length of the longest `speech`, or else 10. */
@@ -37,7 +41,7 @@ export interface Scene {
   microphoneErrors?: MicrophoneErrors;
 }
 
-/** A shoebox with one corner at the origin. Give `rt60` or `absorption`. */
+/** A shoebox with one corner at the origin. Give `rt60`, `absorption` or `materials`. */
 export interface Room {
   /** [6, 5, 3] by default. */
   size?: Position;
@@ -45,7 +49,13 @@ export interface Room {
   rt60?: number;
   /** The share of energy that is lost, at all walls or at each. West is at x = 0, and south at y = 0. */
   absorption?: number | Record<(typeof WALLS)[number], number>;
-  /** Of the microphones' centre; by default a little off the room's middle. The array's axes are the room's. */
+  /** Of all surfaces, or of each. `walls` stands for those of the four that are not named. */
+  materials?: Material | Partial<Record<(typeof WALLS)[number] | 'walls', Material>>;
+  /** Whether the air absorbs; by default if there are `materials` or a humidity. */
+  air?: boolean;
+  /** Relative, at 20 °C; 50 by default. */
+  humidityPercent?: number;
+  /** Of the microphones' centre; by default a little off the room's middle. */
   arrayPosition?: Position;
   /** Where the impulse responses end; by default once they have fallen by 60 dB. */
   responseSeconds?: number;
@@ -63,6 +73,10 @@ export interface Placement extends Place {
   path?: readonly Place[];
   /** Measured impulse responses, with a channel a microphone. They stand in for the room. */
   rir?: AudioInput;
+  /** `omni` by default. `speech` grows more directional with frequency, as a head does. */
+  pattern?: SourcePattern;
+  /** Where the pattern points, along the room's axes; by default at the microphones. */
+  facing?: Facing;
 }
 
 /** When a source sounds. Give one of the two. */

@@ -3,8 +3,11 @@ import { type MicrophoneArray, namedArray } from '../../arrays/index.ts';
 import { type Audio, type AudioInput, MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, toAudio } from '../../src/dsp/audio.ts';
 import { parseArrayJson } from '../../src/formats/array-json.ts';
 import type { PitchContour } from '../../src/pitch/track.ts';
+import { SOURCE_PATTERNS } from '../device/transducer.ts';
 import { NOISE_KINDS } from '../noise/sources.ts';
+import { OCTAVES_HZ } from '../room/bands.ts';
 import { WALLS } from '../room/images.ts';
+import { MATERIALS } from '../room/materials.ts';
 import { peak } from '../signals.ts';
 import { AGES, MANNERS, TRAIT_LIMITS } from '../voice/traits.ts';
 import { MAX_SECONDS } from '../voice/voice.ts';
@@ -14,7 +17,7 @@ import { NOISE_FIELDS, type Scene } from './scene.ts';
 export type CheckedScene = z.output<ReturnType<typeof sceneSchema>>;
 export type CheckedPlacement = Pick<
   CheckedScene['talkers'][number],
-  'azimuthDeg' | 'elevationDeg' | 'distance' | 'position' | 'path' | 'rir'
+  'azimuthDeg' | 'elevationDeg' | 'distance' | 'position' | 'path' | 'rir' | 'pattern' | 'facing'
 >;
 
 const MAX_METRES = 1000;
@@ -58,14 +61,21 @@ function sceneSchema() {
     const metres = number(low, high);
     return z.tuple([metres, metres, metres], 'three numbers [x, y, z] in metres').readonly();
   };
+  const angle = number(-360, 360);
   const place = {
-    azimuthDeg: number(-360, 360).optional(),
+    azimuthDeg: angle.optional(),
     elevationDeg: number(-90, 90).optional(),
     distance: number(0.01, MAX_METRES).optional(),
     position: point(-MAX_METRES).optional(),
   };
   const audio = checkedBy(checkAudio).optional();
-  const placement = { ...place, path: list(record(place), 2, 100).optional(), rir: audio };
+  const placement = {
+    ...place,
+    path: list(record(place), 2, 100).optional(),
+    rir: audio,
+    pattern: choice(namesOf(SOURCE_PATTERNS)).optional(),
+    facing: record({ azimuthDeg: angle, elevationDeg: place.elevationDeg }).optional(),
+  };
   const traits = Object.entries(TRAIT_LIMITS).map(([name, [low, high]]) => [name, number(low, high).optional()]);
   const voice = record({
     manner: choice(MANNERS).optional(),
@@ -76,6 +86,15 @@ function sceneSchema() {
   const turn = z.tuple([time, time], 'two numbers [start, end] in seconds').readonly();
   const timing = { start: time.optional(), turns: list(turn, 1, MAX_TURNS).optional() };
   const walls = record(Object.fromEntries(WALLS.map((wall) => [wall, number(0, 1)])));
+  const material = z
+    .union(
+      [choice(namesOf(MATERIALS)), list(number(0, 1), 1, OCTAVES_HZ.length)],
+      `one of ${namesOf(MATERIALS).join(', ')}, or up to ${OCTAVES_HZ.length} absorptions from 0 to 1 for the octaves from 125 Hz`,
+    )
+    .optional();
+  const surfaces = Object.fromEntries(['walls', ...WALLS].map((name) => [name, material]));
+  const everywhere = (value: unknown) =>
+    typeof value === 'string' || Array.isArray(value) ? { walls: value, floor: value, ceiling: value } : value;
 
   const room = record({
     size: point(0.5, MAX_ROOM_METRES).default([6, 5, 3]),
@@ -83,6 +102,9 @@ function sceneSchema() {
     absorption: z
       .union([number(0, 1), walls], `a number from 0 to 1, or one for each of ${WALLS.join(', ')}`)
       .optional(),
+    materials: z.preprocess(everywhere, record(surfaces)).optional(),
+    air: z.boolean('true or false').optional(),
+    humidityPercent: number(10, 100).optional(),
     arrayPosition: point(0).optional(),
     responseSeconds: number(0.01, 20).optional(),
   });
@@ -118,6 +140,11 @@ function sceneSchema() {
     version: z.literal(1, '1 (a later one needs a later release of Rahmonic)').optional(),
     description: z.string('text').optional(),
     array: checkedBy(checkArray),
+    arrayOrientation: record({
+      turnDeg: angle.optional(),
+      tiltDeg: angle.optional(),
+      rollDeg: angle.optional(),
+    }).optional(),
     sampleRate: whole(MIN_SAMPLE_RATE, MAX_SAMPLE_RATE).default(16000),
     seconds: number(0.1, MAX_SECONDS).optional(),
     seed: whole(0, 2 ** 32 - 1).default(1),
@@ -151,6 +178,10 @@ function unquoted(value: unknown): unknown {
 function choice<const Names extends readonly [string, ...string[]]>(names: Names, hint = '') {
   const lowered = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
   return z.preprocess(lowered, z.enum(names, `one of ${names.join(', ')}${hint}`));
+}
+
+function namesOf<Name extends string>(table: Record<Name, unknown>) {
+  return Object.keys(table) as [Name, ...Name[]];
 }
 
 function list<Item extends z.ZodType>(item: Item, fewest: number, most: number) {

@@ -1,9 +1,11 @@
-import { type Direction, directionTo, type MicrophoneArray, type Position } from '../../arrays/index.ts';
+import { type Direction, directionTo, type MicrophoneArray, type Position, translate } from '../../arrays/index.ts';
 import { type Audio, type Block, scale } from '../../src/dsp/audio.ts';
 import { Random } from '../../src/dsp/random.ts';
 import type { Turn } from '../../src/metrics/diarization.ts';
+import { rotate } from '../device/transducer.ts';
 import { applyResponses } from '../microphone-errors.ts';
 import { LEAD } from '../room/arrivals.ts';
+import { betweenBands } from '../room/bands.ts';
 import { WALLS } from '../room/images.ts';
 import { placeAt } from '../room/path.ts';
 import type { Propagation } from '../room/propagation.ts';
@@ -43,8 +45,13 @@ export interface Simulation {
   talkers: SimulatedTalker[];
   noises: Stem[];
   loudspeakers: Stem[];
-  /** As given, or as found for the RT60. */
-  room?: { size: Position; arrayPosition: Position; absorption: Record<string, number> };
+  /** As given, or as found for the RT60. With `materials`, which are by octave, `absorption` is that at 1 kHz. */
+  room?: {
+    size: Position;
+    arrayPosition: Position;
+    absorption: Record<string, number>;
+    materials?: Record<string, readonly number[]>;
+  };
   /** The factor on all audio but the impulse responses: 1, or less where a sample would pass full scale. */
   gain: number;
 }
@@ -58,7 +65,7 @@ export interface SimulatedTalker extends Required<Stem> {
   /** From where the talker starts. Sample 0 is the moment that the sound is made. */
   rir: Audio;
   pitchSource: PitchSource;
-  /** Where the talker starts, seen from the microphones' centre. Unknown for measured responses. */
+  /** Where the talker starts, seen from the microphones' centre along the array's own axes. Unknown for measured responses. */
   direction?: Required<Direction>;
   /** For a talker who moves, the direction ten times a second. */
   directions?: (Required<Direction> & { time: number })[];
@@ -154,11 +161,15 @@ function responsesOf({ responses }: Propagation, { venue: { sampleRate }, microp
 
 function directionsOf(
   { route }: PlannedTalker,
-  { site, length, sampleRate }: Plan,
+  { site, length, sampleRate, arrayOrientation = {} }: Plan,
 ): Pick<SimulatedTalker, 'direction' | 'directions'> {
   if ('rir' in route) return {};
   const seconds = length / sampleRate;
-  const at = (time: number) => directionTo(site.centre, placeAt(route.path, time / seconds));
+  const at = (time: number) =>
+    directionTo(
+      [0, 0, 0],
+      rotate(translate(placeAt(route.path, time / seconds), site.centre, -1), arrayOrientation, -1),
+    );
   if (route.path.length === 1) return { direction: at(0) };
   const times = Array.from({ length: seconds * DIRECTIONS_PER_SECOND + 1 }, (_, step) => step / DIRECTIONS_PER_SECOND);
   return { direction: at(0), directions: times.map((time) => ({ time, ...at(time) })) };
@@ -173,8 +184,14 @@ function geometryOf({
   return geometry;
 }
 
-function roomOf({ venue: { room } }: Acoustics, { site }: Plan): Simulation['room'] {
-  if (!room) return undefined;
-  const absorption = Object.fromEntries(WALLS.map((wall, index) => [wall, room.absorption[index]]));
-  return { size: room.size, arrayPosition: site.centre, absorption };
+function roomOf({ enclosure }: Acoustics, { site }: Plan): Simulation['room'] {
+  if (!enclosure) return undefined;
+  const byWall = <Value>(of: (bands: readonly number[]) => Value) =>
+    Object.fromEntries(WALLS.map((wall, index) => [wall, of(enclosure.absorption[index])]));
+  return {
+    size: enclosure.size,
+    arrayPosition: site.centre,
+    absorption: byWall((bands) => betweenBands(bands, 1000)),
+    ...(enclosure.absorption.some((bands) => bands.length > 1) && { materials: byWall((bands) => bands) }),
+  };
 }

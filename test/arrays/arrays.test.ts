@@ -89,7 +89,7 @@ describe('steering', () => {
     expect([re[1], im[1]]).toEqual([expect.closeTo(0, 9), expect.closeTo(2, 9)]);
   });
 
-  it('turns a far source into a plane wave, and a direction into itself', () => {
+  it('turns a far source into a plane wave, and a direction into itself', async () => {
     const array = presetArray('matrix-voice');
     const directions = fc.record({
       azimuthDeg: fc.integer({ min: 1, max: 359 }),
@@ -102,7 +102,7 @@ describe('steering', () => {
       expect(found.azimuthDeg).toBeCloseTo(direction.azimuthDeg, 6);
       expect(found.elevationDeg).toBeCloseTo(direction.elevationDeg, 6);
     };
-    fc.assert(fc.property(directions, holds), { seed: 1 });
+    await fc.assert(fc.property(directions, holds), { seed: 1 });
   });
 
   it('has the coherence of sin(x)/x and of J0', () => {

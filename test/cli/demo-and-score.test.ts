@@ -79,7 +79,7 @@ describe('score', () => {
   it.each([
     ['another rate', 'a.wav', wav(speech, 8000), /8000 Hz but .* 16000 Hz/],
     ['another length', 'a.wav', wav(speech.subarray(sampleRate)), /2\.000 s but .* 3\.000 s/],
-    ['a track against audio', 'a.csv', 'time,f0\n0,100\n', /two tracks or two audio files/],
+    ['a track against audio', 'a.csv', 'time,f0\n0,100\n', /two of a kind/],
   ])('refuses %s', (_, name, contents, message) => {
     const file = scratchFolder();
     const outcome = rahmonic(['score', file(name, contents), file('clean.wav', wav(speech))]);

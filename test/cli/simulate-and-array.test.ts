@@ -69,9 +69,12 @@ describe('array', () => {
       }),
     );
     file('scene.json', JSON.stringify({ seconds: 2, noises: [{ field: 'sensor', snrDb: 0 }] }));
-    const [heading, pair, ring] = run(
+    const [verdict, , heading, pair, ring] = run(
       'array <b>.json ring:8x0.05 --scene scene.json --trials 4 --report r.html',
-    ).stdout.split('\n');
+    )
+      .stdout.replace(/\nNo layout.*/, '')
+      .split('\n');
+    expect(verdict).toMatch(/^ring:8x0.05 is best in mean directivity .*SNR gain \(by [\d.]+ ± [\d.]+ dB\)/);
     expect(heading).toMatch(/SNR gain.*pitch errors.*direction error/);
     expect(pair).toMatch(/^<b>.json +2 +line +50 +3430 .*(± .*){4}/);
     expect(ring).toMatch(/^ring:8x0.05 +8 +plane +100 .* \* [\d.]+ ± /);

@@ -27,7 +27,7 @@ describe('diarizationErrors', () => {
   });
 });
 
-it('bestAssignment finds what trying every pairing finds', () => {
+it('bestAssignment finds what trying every pairing finds', async () => {
   const best = ([row, ...rest], taken = []) =>
     row
       ? Math.max(
@@ -38,7 +38,7 @@ it('bestAssignment finds what trying every pairing finds', () => {
   const tables = fc
     .nat(5)
     .chain((width) => fc.array(fc.array(fc.nat(9), { minLength: width, maxLength: width }), { maxLength: 5 }));
-  fc.assert(
+  await fc.assert(
     fc.property(tables, (scores) => {
       const columns = bestAssignment(scores);
       const paired = columns.filter((column) => column >= 0);

@@ -9,7 +9,7 @@ const mapOf = (samples, valueAt, on = layout) =>
   periodograms(samples, on).map((frame) => frame.map((_, bin) => valueAt(bin)));
 
 describe('applying gains', () => {
-  it('scales samples of any length, in time, with either synthesis window', () => {
+  it('scales samples of any length, in time, with either synthesis window', async () => {
     const synthesis = fc.constantFrom(undefined, 'rectangular');
     const property = fc.property(fc.integer({ min: 1, max: 3000 }), synthesis, (length, synthesisWindow) => {
       const padded = layoutOf({ sampleRate: 22050, hopSeconds: 0.01, synthesisWindow });
@@ -22,7 +22,7 @@ describe('applying gains', () => {
       expect(halved.length).toBe(length);
       expect(halved.every((sample, index) => Math.abs(sample - samples[index] / 2) < 1e-5)).toBe(true);
     });
-    fc.assert(property, { seed: 1, numRuns: 30 });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   it('refuses gains of another recording', () => {

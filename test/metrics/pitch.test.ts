@@ -41,10 +41,10 @@ describe('pitchErrors', () => {
     expect(() => pitchErrors({ time: [0, 0], f0: [1, 1] }, contour([1]))).toThrow(/rising times/);
   });
 
-  it('pools files as if they were one', () => {
+  it('pools files as if they were one', async () => {
     const frames = fc.array(fc.tuple(fc.constantFrom(0, 100, 104, 115, 200), fc.constantFrom(-1, 0, 100)));
     const score = (pairs) => pitchErrors(contour(pairs.map(([f0]) => f0)), contour(pairs.map(([, truth]) => truth)));
-    fc.assert(
+    await fc.assert(
       fc.property(frames, frames, (first, second) => {
         const whole = score([...first, ...second]).counts;
         const fineSquares = expect.closeTo(whole.fineSquares, 9);

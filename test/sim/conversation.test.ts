@@ -10,9 +10,9 @@ const difference = (whole, parts) =>
   whole.channels[0].map((value, at) => parts.reduce((rest, { channels }) => rest - channels[0][at], value));
 
 describe('a conversation', () => {
-  it('has the share of overlap that is asked for, and a turn for everyone', () => {
+  it('has the share of overlap that is asked for, and a turn for everyone', async () => {
     const drawn = fc.tuple(fc.integer({ min: 2, max: 4 }), fc.constantFrom(0, 0.1, 0.25, 0.5), fc.nat(1000));
-    fc.assert(
+    await fc.assert(
       fc.property(drawn, ([count, overlap, seed]) => {
         const talkers = Array(count).fill({});
         const { turns } = simulate({ array, sampleRate: 8000, seconds: 20, seed, overlap, talkers });

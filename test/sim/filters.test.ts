@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { addFiltered } from '../../sim/filters.ts';
 import { Random } from '../../src/dsp/random.ts';
 
-it('filters as a plain convolution does, at any length and delay', () => {
+it('filters as a plain convolution does, at any length and delay', async () => {
   const size = (max) => fc.integer({ min: 1, max });
   const holds = (tapCount, length, delay) => {
     const random = new Random(length);
@@ -21,7 +21,10 @@ it('filters as a plain convolution does, at any length and delay', () => {
     );
     expect(Math.max(...errors)).toBeLessThan(1e-4);
   };
-  fc.assert(fc.property(size(100), size(900), fc.integer({ min: -400, max: 800 }), holds), { seed: 1, numRuns: 25 });
+  await fc.assert(fc.property(size(100), size(900), fc.integer({ min: -400, max: 800 }), holds), {
+    seed: 1,
+    numRuns: 25,
+  });
 });
 
 it('applies a filter that is longer than any transform', () => {

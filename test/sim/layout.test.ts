@@ -48,6 +48,43 @@ describe('a uniform line', () => {
   });
 });
 
+describe('over all looks', () => {
+  it('a line is as good as the same line turned, and cannot reject its mirror image', () => {
+    const along = namedArray('line:4x0.02');
+    const [first, turned] = [along, { microphones: along.microphones.map(([x]) => [0, x]) }].map(
+      (array) => measure(array, 1000).overLooks,
+    );
+    expect([turned.directivityDb.mean, turned.directivityDb.worst]).toEqual(
+      [first.directivityDb.mean, first.directivityDb.worst].map((value) => expect.closeTo(value, 3)),
+    );
+    expect(first.directivityDb.values[0]).toBeGreaterThan(first.directivityDb.values[9] + 4);
+    expect(first.rejectionDb.values[9]).toBeCloseTo(0, 0.5);
+  });
+
+  it('errors cost what they cost in drawn arrays', () => {
+    const frequencies = Array.from({ length: 13 }, (_, third) => 250 * 2 ** (third / 3));
+    const options = {
+      frequencies,
+      azimuthRangeDeg: [20, 20],
+      microphoneErrors: { gainDb: 1, phaseDeg: 5, position: 0.001 },
+    };
+    const { beams, overLooks } = measureLayout(namedArray('ring:6x0.03'), options);
+    const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+    const drawn = mean(beams.superdirective.percentiles[50].directivityDb);
+    expect(mean(beams.superdirective.directivityDb) - drawn).toBeGreaterThan(1);
+    // The noise that leaks is skewed, so its median lies a little below its mean.
+    expect(drawn - overLooks.directivityDb.mean).toSatisfy((excessDb) => excessDb > 0 && excessDb < 0.5);
+  });
+});
+
+it.each(PRESET_NAMES)('finds no lobe on the nearly flat low patterns of %s', (name) => {
+  for (const azimuthDeg of [0, 45, 90]) {
+    const { ambiguousDeg, sideLobeDb } = measureLayout(namedArray(name), { azimuthDeg, frequencies: [63, 125, 250] })
+      .beams['delay-and-sum'];
+    expect([ambiguousDeg.flat(), sideLobeDb[0]]).toEqual([[], -Infinity]);
+  }
+});
+
 it('gives a close pair the 6 dB of a hypercardioid, within the floor on white-noise gain', () => {
   const beam = (hz) => measure(namedArray('line:2x0.01'), hz, { azimuthDeg: 0 }).beams.superdirective;
   expect(beam(2500).directivityDb[0]).toBeCloseTo(5.9, 0.7);

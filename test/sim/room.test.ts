@@ -8,7 +8,7 @@ import { decibels, power, responseAt, tone } from './support.ts';
 const ONE = { microphones: [[0, 0, 0]] };
 
 describe('the direct path', () => {
-  it('arrives at distance over speed and falls as 1/r', () => {
+  it('arrives at distance over speed and falls as 1/r', async () => {
     const holds = (distance, sampleRate) => {
       const [response] = impulseResponses({ array: ONE, sampleRate, talkers: [{ distance }] }).channels;
       for (const hz of [100, 1000, 0.4 * sampleRate]) {
@@ -18,7 +18,7 @@ describe('the direct path', () => {
       }
     };
     const distances = fc.double({ min: 1, max: 30, noNaN: true });
-    fc.assert(fc.property(distances, fc.constantFrom(8000, 16000, 44100), holds), { seed: 1, numRuns: 30 });
+    await fc.assert(fc.property(distances, fc.constantFrom(8000, 16000, 44100), holds), { seed: 1, numRuns: 30 });
   });
 
   it('comes first in a room, and a lone wall adds its mirror image', () => {
@@ -57,7 +57,7 @@ describe('reverberation', () => {
     }
   });
 
-  it('has it in rooms of any proportions', () => {
+  it('has it in rooms of any proportions', async () => {
     const metres = (min, max) => fc.integer({ min: 10 * min, max: 10 * max }).map((tenths) => tenths / 10);
     const holds = (size, timesShortest) => {
       const rt60 = timesShortest * (rt60Range(size)[0] + 0.01);
@@ -66,7 +66,7 @@ describe('reverberation', () => {
       }
     };
     const sizes = fc.tuple(metres(2.5, 30), metres(2.5, 20), metres(2.3, 9));
-    fc.assert(fc.property(sizes, fc.integer({ min: 1, max: 5 }), holds), { seed: 1, numRuns: 25 });
+    await fc.assert(fc.property(sizes, fc.integer({ min: 1, max: 5 }), holds), { seed: 1, numRuns: 25 });
   });
 
   it('agrees with pyroomacoustics', () => {
