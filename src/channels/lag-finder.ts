@@ -28,6 +28,9 @@ export const ALIGNMENT = {
 
 export type AlignmentSettings = typeof ALIGNMENT;
 
+/** A peak must stand out from the 100 ms to either side of it too. */
+const FLANK_LENGTH = LAG_RATE / 10;
+
 /** What one stretch says of a channel's lag. */
 interface Vote {
   /** Seconds, or NaN if the channel has nothing in common with the anchor. */
@@ -120,7 +123,7 @@ export class LagFinder {
   private lagBehind(v: Vectors, anchor: Vector, queue: SampleQueue, channel: number, start: number): number {
     const samples = queue.load(v, channel, start - this.reach, this.length + 2 * this.reach);
     const correlation = v.inverseFft(phaseCorrelation(v, anchor, v.fft(samples, this.fftSize), v.load(this.band)));
-    const { place, prominence } = highestPeak(v, v.slice(correlation, 0, 2 * this.reach + 1));
+    const { place, prominence } = highestPeak(v, v.slice(correlation, 0, 2 * this.reach + 1), FLANK_LENGTH);
     v.release(samples);
     return prominence > this.settings.prominence ? (place - this.reach) / LAG_RATE : Number.NaN;
   }

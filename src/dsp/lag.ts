@@ -9,8 +9,8 @@ import { sink } from './stage.ts';
 /** Long lags are searched at this rate. It holds the strong part of speech, and places a peak to a tenth of a millisecond. */
 export const LAG_RATE = 4000;
 const LAG_BAND = { lowHz: 150, highHz: 1800 };
-/** A peak is measured against the lags from 5 to 100 ms to either side of it. */
-const FLANK = { gap: 20, length: 380 };
+/** A peak's flanks begin this far from it. */
+const FLANK_GAP = 20;
 const RESAMPLER_REACH = 4;
 
 /** The recent past of a stream at `LAG_RATE`. */
@@ -50,7 +50,8 @@ export interface Peak {
   prominence: number;
 }
 
-export function highestPeak(v: Vectors, correlation: Vector): Peak {
+/** The RMS around the peak is taken over `flankLength` lags to each side. */
+export function highestPeak(v: Vectors, correlation: Vector, flankLength: number): Peak {
   const heights = v.abs(correlation);
   const count = v.length(heights);
   const index = v.argmax(heights);
@@ -60,11 +61,11 @@ export function highestPeak(v: Vectors, correlation: Vector): Peak {
   const fraction = isInside
     ? parabolicOffset(sign * v.at(correlation, index - 1), height, sign * v.at(correlation, index + 1))
     : 0;
-  const side = (start: number) => v.slice(heights, start, FLANK.length);
-  const flanks = v.concat(side(index - FLANK.gap - FLANK.length), side(index + FLANK.gap));
+  const side = (start: number) => v.slice(heights, start, flankLength);
+  const flanks = v.concat(side(index - FLANK_GAP - flankLength), side(index + FLANK_GAP));
   const flankCount =
-    Math.min(FLANK.length, Math.max(0, index - FLANK.gap)) +
-    Math.min(FLANK.length, Math.max(0, count - index - FLANK.gap));
+    Math.min(flankLength, Math.max(0, index - FLANK_GAP)) +
+    Math.min(flankLength, Math.max(0, count - index - FLANK_GAP));
   const power = Math.max(v.dot(heights, heights) / count, v.dot(flanks, flanks) / Math.max(1, flankCount));
   return { place: index + fraction, prominence: height / Math.sqrt(power + TINY) };
 }

@@ -35,14 +35,20 @@ export class SampleQueue {
 
   /** Any samples, with zeros for those that are not held. */
   load(v: Vectors, channel: number, start: number, count: number): Vector {
-    const end = Math.min(start + count, this.end);
-    const samples = start >= this.start && end === start + count ? v.allocate(count) : v.fill(count, 0);
+    const samples = v.allocate(count);
+    this.copyTo(v.view(samples, count), channel, start);
+    return samples;
+  }
+
+  /** The same into an array. */
+  copyTo(target: Float32Array, channel: number, start: number): void {
+    const end = Math.min(start + target.length, this.end);
+    if (start < this.start || end < start + target.length) target.fill(0);
     for (let position = Math.max(start, this.start); position < end; ) {
       const piece = this.view(channel, position, this.unbroken(position, end - position));
-      v.loadInto(samples, position - start, piece);
+      target.set(piece, position - start);
       position += piece.length;
     }
-    return samples;
   }
 
   /** Lets go of the samples before a position. */

@@ -3,23 +3,51 @@ import { describeFinding } from '../channels/channel-check.ts';
 import { GeometryCheck } from '../direction/geometry-check.ts';
 import type { Block, StreamFormat } from '../dsp/audio.ts';
 import type { Delayed, Stage } from '../dsp/stage.ts';
+import { EchoCanceller } from '../echo/canceller.ts';
 import { channelStages } from './channel-stages.ts';
 import { type InputOptions, InputStage } from './input.ts';
+import { NOT_PUSHED, PlaybackInput } from './playback.ts';
 import type { Setup } from './setup.ts';
 
 /** The head of every job. */
 export class CheckedInput extends InputStage {
   /** The longest that it holds a sample back. */
   readonly latencySamples: number;
+  private readonly playback?: PlaybackInput;
 
   constructor(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>) {
-    const channels = checkedChannels(options, setup, next);
-    super(options, { ...options, live: setup.live }, channels.stage);
-    this.latencySamples = channels.latency;
+    const { sampleRate, channelCount, live } = setup;
+    const playback = PlaybackInput.of(options, live);
+    const canceller =
+      playback &&
+      new EchoCanceller(
+        { sampleRate, channelCount, live, playback: playback.format, mayBeMiswired: playback.isPresumed },
+        next,
+      );
+    const channels = checkedChannels(options, setup, canceller ?? next);
+    super(options, { ...options, live }, channels.stage);
+    this.latencySamples = channels.latency + (canceller?.latencySamples ?? 0);
+    this.playback = playback;
+    if (playback) playback.receive = (block) => canceller?.pushPlayback(block);
+  }
+
+  pushPlayback(block: Block): void {
+    if (!this.playback) throw new Error(NOT_PUSHED);
+    this.playback.push(block);
+  }
+
+  override reset(): void {
+    this.playback?.reset();
+    super.reset();
+  }
+
+  protected override take(block: Block): void {
+    this.playback?.accompany(block, this.sampleCount);
+    super.take(block);
   }
 }
 
-/** The stages that every job starts with: the input's own checks, then those of the channels and of the geometry. */
+/** The stages that every job starts with: the input's own checks, those of the channels and the geometry, and playback cancellation. */
 export function checkedInput(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>): CheckedInput {
   return new CheckedInput(options, setup, next);
 }

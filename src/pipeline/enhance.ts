@@ -94,6 +94,11 @@ export class Enhancer {
     this.input.push(block);
   }
 
+  /** Takes what is sent to the loudspeaker, in the format of `playback`, no later than the block that is recorded meanwhile. */
+  pushPlayback(block: Block): void {
+    this.input.pushPlayback(block);
+  }
+
   /** Ends the stream, and gives what was held back. The output is then as long as the input. */
   flush(onSamples: OnSamples, onFrame?: OnFrame): void {
     this.onSamples = onSamples;

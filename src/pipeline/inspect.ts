@@ -10,9 +10,9 @@ import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 import { FORMAT_NAMES } from './option-names.ts';
 
 /** Settings of `inspect` and `Inspector`. None is needed. */
-export type InspectOptions = Pick<InputOptions, 'array' | 'channels'>;
+export type InspectOptions = Pick<InputOptions, 'array' | 'channels' | 'playbackChannels'>;
 
-const NAMES: OptionNames<InspectOptions> = { array: true, channels: true };
+const NAMES: OptionNames<InspectOptions> = { array: true, channels: true, playbackChannels: true };
 
 /** One channel's levels and health. */
 export interface ChannelReport extends ChannelLevels {

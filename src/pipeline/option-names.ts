@@ -7,7 +7,13 @@ import type { FrontEndOptions } from './setup.ts';
 
 export const FORMAT_NAMES: OptionNames<StreamFormat> = { sampleRate: true, channelCount: true };
 
-export const INPUT_NAMES: OptionNames<InputOptions> = { array: true, channels: true, onWarning: true };
+export const INPUT_NAMES: OptionNames<InputOptions> = {
+  array: true,
+  channels: true,
+  playback: true,
+  playbackChannels: true,
+  onWarning: true,
+};
 
 export const FRONT_END_NAMES: OptionNames<FrontEndOptions> = {
   ...INPUT_NAMES,

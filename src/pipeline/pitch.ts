@@ -70,6 +70,11 @@ export class PitchTracker {
     this.input.push(block);
   }
 
+  /** Takes what is sent to the loudspeaker, in the format of `playback`, no later than the block that is recorded meanwhile. */
+  pushPlayback(block: Block): void {
+    this.input.pushPlayback(block);
+  }
+
   /** Ends the stream, and gives the frames that were held back. */
   flush(onFrame: (frame: PitchFrame) => void): void {
     this.onFrame = onFrame;

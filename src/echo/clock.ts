@@ -1,0 +1,57 @@
+import type { EchoGrid, EchoSettings } from './settings.ts';
+
+/** Follows the playback's delay as the two clocks drift apart: a Kalman filter of the delay and of its slope. */
+export class Clock {
+  /** Samples by which the filter's first tap follows the playback, at `position`. */
+  private delay = 0;
+  private position = 0;
+  /** The delay's growth in each sample. */
+  drift = 0;
+  /** All that the delay has grown by drift. */
+  drifted = 0;
+  private readonly settings: EchoSettings;
+  private readonly grid: EchoGrid;
+  private delayVariance = 0;
+  private covariance = 0;
+  private driftVariance: number;
+
+  constructor(settings: EchoSettings, grid: EchoGrid) {
+    this.settings = settings;
+    this.grid = grid;
+    this.driftVariance = settings.drift ** 2;
+  }
+
+  delayAt(position: number): number {
+    return this.delay + this.drift * (position - this.position);
+  }
+
+  set(position: number, delay: number): void {
+    this.position = position;
+    this.delay = delay;
+    this.delayVariance = this.covariance = 0;
+  }
+
+  /** Takes a measure of how late the echo is at a position, in samples, with the inverse of its variance. */
+  update(position: number, lateness: number, information: number): void {
+    const elapsed = position - this.position;
+    const seconds = elapsed / this.grid.sampleRate;
+    this.delayVariance +=
+      elapsed * (2 * this.covariance + elapsed * this.driftVariance) +
+      this.settings.tq * this.grid.sampleRate ** 2 * seconds * 1e-3;
+    this.covariance += elapsed * this.driftVariance;
+    this.driftVariance += this.settings.driftChange ** 2 * seconds;
+
+    const weight = information / (1 + information * this.delayVariance);
+    const growth = this.drift * elapsed + this.delayVariance * weight * lateness;
+    this.delay += growth;
+    this.drifted += growth;
+    this.position = position;
+    const limit = MAX_DEVIATIONS * this.settings.drift;
+    this.drift = Math.max(-limit, Math.min(limit, this.drift + this.covariance * weight * lateness));
+    this.driftVariance -= this.covariance ** 2 * weight;
+    this.covariance -= this.covariance * this.delayVariance * weight;
+    this.delayVariance -= this.delayVariance ** 2 * weight;
+  }
+}
+
+const MAX_DEVIATIONS = 5;
