@@ -26,8 +26,8 @@ const SIGNATURES = {
   wv: /^wvpk/,
   ape: /^MAC [\x80-\xff]/,
   nistsphere: /^NIST_1A/,
-  mxf: /^..\+4......\r/s,
-  mpegts: /^(....)?G@\0.{185}(....)?G/s,
+  mxf: /^..\+4....\r/s,
+  mpegts: /^(....)?G[@-_].{186}(....)?G/s,
 };
 
 /** A kind of file that holds sound. */

@@ -41,6 +41,11 @@ describe.skipIf(lacks('ffmpeg'))("phones' and cameras' files", () => {
     async (name, flags) => expectTones(await read(convert(name, flags)), 2),
   );
 
+  it.each(['aac', 'wma', 'caf', 'au', 'w64', 'wv', 'avi', 'mts', 'mxf'])('are known as .%s', async (extension) => {
+    const { channels } = await read(convert(`take.${extension}`, extension === 'mxf' ? PICTURE : ''));
+    expect(channels.map(({ length }) => length / RATE)).toEqual([expect.closeTo(1, 0), expect.closeTo(1, 0)]);
+  });
+
   it.each(['memo.m4a', 'memo.opus'])('are read from a pipe: %s', async (name) => {
     expectTones(await read(createReadStream(convert(name), { highWaterMark: 1000 })), 2);
   });
