@@ -50,8 +50,10 @@ function collect(name: string, names: string[] = []): string[] {
 }
 
 async function voice(inputs: string[], flags: VoiceFlags): Promise<void> {
-  const { points, fmin, fmax, formantCeiling, beam, intervals, tier: tiers, output = '' } = flags;
+  const { points, fmin, fmax, formantCeiling, beam, tier: tiers, output = '' } = flags;
   const { format = /\.pointprocess$/i.test(output) ? 'pointprocess' : 'csv' } = flags;
+  // Pulses are those of the whole recording. A TextGrid only tells whose channel they come from.
+  const { intervals = format === 'csv' || tiers ? undefined : false } = flags;
   checkTextName(output);
   // `-o *.TextGrid` would replace hours of labelling.
   if (/\.textgrid$/i.test(output))

@@ -56,11 +56,12 @@ async function writeVoice(job: VoiceJob, audio: AudioStream, target: Target, con
   });
 }
 
-async function tiersOf({ intervals, tiers }: VoiceJob, { name, onWarning }: JobContext): Promise<Tier[] | undefined> {
+async function tiersOf({ intervals, tiers }: VoiceJob, context: JobContext): Promise<Tier[] | undefined> {
+  const { name, onWarning, inLongTable } = context;
   const path = findTextGrid(name, intervals);
   if (path) return readTiers(path, tiers);
   if (intervals || tiers) throw new Error('Found no TextGrid of the same name; name one with --intervals.');
-  if (intervals === undefined && textGridsIn(dirname(name)).size > 0) {
+  if (inLongTable && intervals === undefined && textGridsIn(dirname(name)).size > 0) {
     onWarning('Found no TextGrid of the same name, so its row is for the whole recording.');
   }
   return undefined;

@@ -7,7 +7,7 @@ import type { Stretch } from './viewer/data.ts';
 
 const TILE_COLUMNS = 2048;
 /** Steps of 2 dB. More would only make the images of noise larger. */
-const SHADES = 31;
+const SHADES = RANGE_DB / 2 + 1;
 
 /** Columns of power as a PNG, from black at `RANGE_DB` under the peak to white. */
 export function spectrogramPng(columns: readonly Float32Array[], peak: number): Uint8Array {

@@ -4,7 +4,7 @@ import { TINY, vectors } from '../../src/kernels/vectors.ts';
 
 export const ROW_COUNT = 320;
 export const LOWEST_HZ = 50;
-export const RANGE_DB = 60;
+export const RANGE_DB = 70;
 /** The frames are long enough to part the harmonics of a low voice. */
 const FRAMES = { frameSeconds: 0.05, hopSeconds: 0.008, window: 'hann' } as const;
 

@@ -1,16 +1,18 @@
+import { Alignment } from '../channels/alignment.ts';
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
+import { fork, type Stage } from '../dsp/stage.ts';
 import type { PitchFrame } from '../pitch/track.ts';
 import { VoiceAnalysis } from '../voice/analysis.ts';
 import { ChannelLevels, type ChosenChannel } from '../voice/best-channel.ts';
 import type { Interval, Tier } from '../voice/intervals.ts';
 import { IntervalMeasurer, type VoiceMeasures } from '../voice/measures.ts';
 import { VOICE_SETTINGS, type VoiceSettings } from '../voice/settings.ts';
-import { chooseChannels, type InputOptions } from './input.ts';
-import { Inspector } from './inspect.ts';
+import { chooseChannels, type InputOptions, InputStage } from './input.ts';
+import { type InspectOptions, Inspector } from './inspect.ts';
 import { FORMAT_NAMES, INPUT_NAMES } from './option-names.ts';
 import { type EstimatorOptions, pitchRange } from './pitch-chain.ts';
-import { type Branch, beamBranch, channelBranch } from './voice-branch.ts';
+import { linearBeam, type MeasuredChannel, voiceChain } from './voice-chain.ts';
 
 /** Settings of `measureVoice` and `VoiceMeter`. None is needed. */
 export interface VoiceOptions extends InputOptions, Pick<EstimatorOptions, 'fmin' | 'fmax'> {
@@ -50,8 +52,6 @@ const NAMES: OptionNames<VoiceOptions> = {
 const MAX_POINTS = 1000;
 const CEILINGS = { lowest: 3000, highest: 10_000 };
 const WHOLE_RECORDING: Tier = { name: '', intervals: [{ start: 0, end: Number.POSITIVE_INFINITY, label: '' }] };
-/** Long blocks are cut, so that only some seconds of sound wait for their pitch. */
-const MAX_BLOCK_LENGTH = 2 ** 16;
 
 /**
  * Pitch, intensity, voice quality and formants of a recording, or of each labelled interval in it.
@@ -77,99 +77,117 @@ export class VoiceMeter {
   private readonly options: StreamFormat & VoiceOptions;
   private readonly settings: VoiceSettings;
   private readonly tiers: readonly Tier[];
-  private survey?: { levels: ChannelLevels; inspector: Inspector };
+  /** The stream's channel of each microphone. Below, a channel counts among these. */
+  private readonly microphones: number[];
+  private input: InputStage;
+  private endedPasses = 0;
   /** For each tier. Those on one channel share theirs. */
-  private branches: Branch[] = [];
-  private sampleCount = 0;
-  private isFinished = false;
+  private readonly measured: MeasuredChannel[] = [];
+  private onFrame?: (frame: PitchFrame) => void;
 
   constructor(options: StreamFormat & VoiceOptions) {
     checkOptions('VoiceMeter', options, { ...NAMES, ...FORMAT_NAMES });
     checkVoiceOptions(options);
-    const { sampleRate, channelCount, array, channels, formantCeiling = VOICE_SETTINGS.formants.ceilingHz } = options;
-    const { indices } = chooseChannels(options, options);
-    if (options.beam && indices.length === 1) throw new RangeError('A beam needs several channels, but there is one.');
+    const { sampleRate, channelCount, array, channels, onWarning, beam } = options;
+    const { formantCeiling = VOICE_SETTINGS.formants.ceilingHz } = options;
     this.options = options;
     this.settings = { ...VOICE_SETTINGS, formants: { ...VOICE_SETTINGS.formants, ceilingHz: formantCeiling } };
-    const isLabelled = ({ label }: Interval) => label.trim() !== '';
-    this.tiers = options.tiers?.map(({ name, intervals }) => ({ name, intervals: intervals.filter(isLabelled) })) ?? [
-      WHOLE_RECORDING,
-    ];
-    this.passCount = indices.length > 1 && !options.beam ? 2 : 1;
-    if (this.passCount === 1) this.branch(this.tiers.map(() => ({ channel: indices[0], isOwn: true })));
-    else {
-      const inspector = new Inspector({ sampleRate, channelCount, array, channels });
-      this.survey = { levels: new ChannelLevels(options), inspector };
-    }
+    this.tiers = options.tiers?.map(labelledPart) ?? [WHOLE_RECORDING];
+    this.microphones = chooseChannels(options, options).indices;
+    const isMono = this.microphones.length === 1;
+    if (beam && isMono) throw new RangeError('A beam needs several channels, but there is one.');
+    this.passCount = isMono || beam ? 1 : 2;
+    const stream = { sampleRate, channelCount, array, channels };
+    const oneChannel = () =>
+      this.chain(
+        1,
+        this.tiers.map(() => ({ channel: 0, isOwn: true })),
+      );
+    this.input = isMono
+      ? this.microphonesInto(oneChannel())
+      : new InputStage(
+          stream,
+          { live: false },
+          beam ? linearBeam({ ...stream, onWarning }, oneChannel()) : this.survey(stream),
+        );
   }
 
-  /** Takes a block of any length. `onFrame` gets the first tier's pitch frames, in the last pass. */
+  /** Takes a block of any length. In the last pass, `onFrame` gets the first tier's pitch frames. */
   push(block: Block, onFrame?: (frame: PitchFrame) => void): void {
-    if (this.survey) {
-      this.survey.inspector.push(block);
-      this.survey.levels.input.push(block);
-      return;
-    }
-    for (let start = 0; start < block[0].length; start += MAX_BLOCK_LENGTH) {
-      const part = block.map((samples) => samples.subarray(start, start + MAX_BLOCK_LENGTH));
-      for (const branch of new Set(this.branches)) branch.push(part, branch === this.branches[0] ? onFrame : undefined);
-    }
-    this.sampleCount += block[0].length;
+    this.onFrame = onFrame;
+    this.input.push(block);
   }
 
   /** Ends a pass. */
   flush(onFrame?: (frame: PitchFrame) => void): void {
-    if (this.survey) {
-      this.branch(this.bestChannels(this.survey.levels, this.survey.inspector));
-      this.survey = undefined;
-      return;
-    }
-    for (const branch of new Set(this.branches)) branch.flush(branch === this.branches[0] ? onFrame : undefined);
-    this.isFinished = true;
+    this.onFrame = onFrame;
+    this.input.flush();
+    this.endedPasses++;
   }
 
   /** The measures, once every pass has ended. */
   result(): VoiceResult {
-    if (!this.isFinished) throw new Error(`Push and flush the stream ${this.passCount} times before the result.`);
-    const { settings, options, branches } = this;
+    const { settings, options, measured, passCount } = this;
+    if (this.endedPasses < passCount)
+      throw new Error(`Push and flush the stream ${passCount} times before the result.`);
     const { fmin } = pitchRange(options);
-    const seconds = this.sampleCount / options.sampleRate;
+    const whole = { start: 0, end: this.input.sampleCount / options.sampleRate, label: '' };
     const rows = this.tiers.flatMap((tier, place) => {
-      const { channel, analysis } = branches[place];
-      const measurer = new IntervalMeasurer({ frames: analysis.frames, pulses: analysis.pulses, fmin, settings });
-      const intervals = tier === WHOLE_RECORDING ? [{ start: 0, end: seconds, label: '' }] : tier.intervals;
-      return intervals.map(({ start, end, label }): VoiceRow => {
+      const { frames, pulses } = measured[place].analysis;
+      const measurer = new IntervalMeasurer({ frames, pulses, fmin, settings });
+      const channel = options.beam ? 'beam' : this.microphones[measured[place].channel];
+      return (tier === WHOLE_RECORDING ? [whole] : tier.intervals).map(({ start, end, label }): VoiceRow => {
         const measures = measurer.measure({ start, end, label }, options.points ?? 0);
         return { tier: tier.name, label, start, end, duration: end - start, channel, ...measures };
       });
     });
-    return { rows, pulses: Float64Array.from(branches[0]?.analysis.pulses ?? [], ({ time }) => time) };
+    return { rows, pulses: Float64Array.from(measured[0]?.analysis.pulses ?? [], ({ time }) => time) };
   }
 
-  private bestChannels(levels: ChannelLevels, inspector: Inspector): ChosenChannel[] {
-    inspector.flush();
-    levels.input.flush();
-    const microphones = inspector.result().channels.filter(({ isMicrophone }) => isMicrophone);
-    const isSound = ({ faults }: (typeof microphones)[number]) =>
-      !faults.some((fault) => fault === 'dead' || fault === 'hissing' || fault === 'clipped');
-    const candidates = (microphones.some(isSound) ? microphones.filter(isSound) : microphones).map((m) => m.channel);
-    return this.tiers.map(({ intervals }) => levels.best(intervals, candidates));
+  /** The first of two passes. Its end sets up the second. */
+  private survey(stream: StreamFormat & InspectOptions): Stage<Block> {
+    const { microphones } = this;
+    const inspector = new Inspector(stream);
+    const levels = new ChannelLevels(stream);
+    const choose = () => {
+      const { channels, problems } = inspector.result();
+      for (const problem of problems) this.options.onWarning?.(problem);
+      const has = (channel: number, ...faults: string[]) => channels[channel].faults.some((f) => faults.includes(f));
+      const sound = microphones.filter((channel) => !has(channel, 'dead', 'hissing', 'clipped'));
+      const choices = this.tiers.map(({ intervals }) => {
+        const { channel, isOwn } = levels.best(intervals, sound.length > 0 ? sound : microphones);
+        return { channel: microphones.indexOf(channel), isOwn };
+      });
+      const format = { sampleRate: stream.sampleRate, channelCount: microphones.length };
+      const chain = this.chain(format.channelCount, choices);
+      const isInStep = !microphones.some((channel) => has(channel, 'out-of-step'));
+      this.input = this.microphonesInto(isInStep ? chain : new Alignment(format, chain));
+    };
+    return fork(fork(inspector, levels.input), { push() {}, flush: choose, reset() {} });
   }
 
-  private branch(choices: ChosenChannel[]): void {
+  private microphonesInto(next: Stage<Block>): InputStage {
+    return new InputStage(this.options, { channels: this.microphones, live: false }, next);
+  }
+
+  /** Gives each tier an analysis of the channel that was chosen for it. */
+  private chain(channelCount: number, choices: ChosenChannel[]): Stage<Block> {
     const { options, settings, tiers } = this;
-    const { sampleRate } = options;
-    const { fmin } = pitchRange(options);
+    const { sampleRate, array } = options;
+    const range = pitchRange(options);
     for (const [channel, places] of Map.groupBy(choices.keys(), (place) => choices[place].channel)) {
       const intervals = places.flatMap((place) => tiers[place].intervals);
-      const isOwn = places.every((place) => choices[place].isOwn);
-      const analysis = new VoiceAnalysis({ sampleRate, fmin, intervals, settings });
-      const branch = options.beam
-        ? beamBranch(options, analysis)
-        : channelBranch(options, { channel, isOwn }, analysis);
-      for (const place of places) this.branches[place] = branch;
+      const analysis = new VoiceAnalysis({ sampleRate, fmin: range.fmin, intervals, settings });
+      const measured = { channel, isOwn: places.every((place) => choices[place].isOwn), analysis };
+      for (const place of places) this.measured[place] = measured;
     }
+    const onFrame = (frame: PitchFrame) => this.onFrame?.(frame);
+    return voiceChain({ sampleRate, channelCount, array, ...range }, [...new Set(this.measured)], onFrame);
   }
+}
+
+function labelledPart({ name, intervals }: Tier): Tier {
+  return { name, intervals: intervals.filter(({ label }) => label.trim() !== '') };
 }
 
 function checkVoiceOptions(options: VoiceOptions): void {

@@ -1,9 +1,10 @@
+import { SampleQueue } from '../dsp/sample-queue.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { PITCH_HOP_SECONDS } from '../pitch/track.ts';
 import { CepstralPeak } from './cepstral-peak.ts';
 import { type Excerpt, positionOf } from './excerpt.ts';
 import { Formants } from './formants.ts';
-import { harmonicityDb } from './harmonicity.ts';
+import { harmonicityDb, periodicity } from './harmonicity.ts';
 import { harmonicDifferenceDb } from './harmonics.ts';
 import type { Interval } from './intervals.ts';
 import { findPulses, type Pulse } from './pulses.ts';
@@ -34,27 +35,18 @@ export class VoiceAnalysis {
   private readonly options: AnalysisOptions;
   private readonly cepstralPeak: CepstralPeak;
   private readonly formants: Formants;
-  private samples = new Float32Array(0);
-  /** The stream's samples from `firstSample` up to `sampleCount` are held. */
-  private firstSample = 0;
-  private sampleCount = 0;
+  private readonly sound: SampleQueue;
 
   constructor(options: AnalysisOptions) {
     this.options = options;
     this.cepstralPeak = new CepstralPeak(options.sampleRate, options.settings);
     this.formants = new Formants(options.sampleRate, options.settings);
+    this.sound = new SampleQueue(1, options.sampleRate);
   }
 
   /** The samples must come before their pitch. */
   addSamples(samples: Float32Array): void {
-    const held = this.sampleCount - this.firstSample;
-    if (held + samples.length > this.samples.length) {
-      const larger = new Float32Array(2 * (held + samples.length));
-      larger.set(this.samples.subarray(0, held));
-      this.samples = larger;
-    }
-    this.samples.set(samples, held);
-    this.sampleCount += samples.length;
+    this.sound.add([samples]);
   }
 
   /** The next frame's pitch, with 0 for unvoiced. */
@@ -72,22 +64,28 @@ export class VoiceAnalysis {
     this.analyse(this.frames.power.length, this.frames.f0.length);
   }
 
+  reset(): void {
+    for (const column of [...Object.values(this.frames), this.pulses]) column.length = 0;
+    this.sound.reset();
+  }
+
   private analyse(first: number, end: number): void {
+    const { sound } = this;
     const { sampleRate } = this.options;
-    const sampleAt = (frame: number, margin: number) =>
-      Math.max(0, Math.min(this.sampleCount, Math.round((frame * PITCH_HOP_SECONDS + margin) * sampleRate)));
-    const samples = this.samples.subarray(0, sampleAt(end, MARGIN_SECONDS) - this.firstSample);
-    const excerpt = { samples, sampleRate, start: this.firstSample / sampleRate };
+    const sampleAt = (margin: number) => Math.round((end * PITCH_HOP_SECONDS + margin) * sampleRate);
+    const samples = new Float32Array(Math.min(sound.end, sampleAt(MARGIN_SECONDS)) - sound.start);
+    const v = vectors();
+    v.store(samples, sound.load(v, 0, sound.start, samples.length));
+    const excerpt = { samples, sampleRate, start: sound.start / sampleRate };
     this.measureFrames(excerpt, first, end);
     this.addPulses(excerpt, first, end);
-    const kept = sampleAt(end, -MARGIN_SECONDS);
-    this.samples.copyWithin(0, kept - this.firstSample, this.sampleCount - this.firstSample);
-    this.firstSample = kept;
+    sound.discard(sampleAt(-MARGIN_SECONDS));
   }
 
   private measureFrames(excerpt: Excerpt, first: number, end: number): void {
     const { frames, cepstralPeak, formants } = this;
     const { fmin, settings } = this.options;
+    const { harmonicity, harmonicPeriods } = settings;
     const isWanted = this.wantedFrames(first, end);
     const bands = isWanted.includes(1) ? [cepstralPeak.band.of(excerpt), formants.band.of(excerpt)] : [];
     for (let frame = first; frame < end; frame++) {
@@ -96,8 +94,8 @@ export class VoiceAnalysis {
       const values: Partial<Record<keyof VoiceFrames, number>> = levelAt(excerpt, time);
       if (isWanted[frame - first]) Object.assign(values, cepstralPeak.measure(bands[0], time));
       if (isWanted[frame - first] && f0 > 0) {
-        values.hnrDb = harmonicityDb(excerpt, time, f0, 1 / fmin, settings.harmonicity);
-        values.h1h2Db = harmonicDifferenceDb(excerpt, time, f0, settings.harmonicPeriods);
+        values.hnrDb = harmonicityDb(periodicity(excerpt, time, f0, 1 / fmin, harmonicity), harmonicity);
+        values.h1h2Db = harmonicDifferenceDb(excerpt, time, f0, harmonicPeriods);
         [values.f1, values.f2, values.f3] = formants.measure(bands[1], time);
       }
       for (const name of COLUMNS) if (name !== 'f0') frames[name].push(values[name] ?? Number.NaN);

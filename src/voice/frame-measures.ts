@@ -1,9 +1,9 @@
 import type { Block, StreamFormat } from '../dsp/audio.ts';
-import { dbToPower, powerToDb } from '../dsp/decibels.ts';
+import { powerToDb } from '../dsp/decibels.ts';
 import { SampleQueue } from '../dsp/sample-queue.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { gaussianWindow } from './excerpt.ts';
-import { harmonicityDb } from './harmonicity.ts';
+import { periodicity } from './harmonicity.ts';
 import { VOICE_SETTINGS } from './settings.ts';
 
 /** Praat's window for intensity at its standard "Minimum pitch" of 100 Hz. */
@@ -73,10 +73,7 @@ export class FrameMeasures {
     const samples = this.scratch.subarray(0, 2 * reach);
     const v = vectors();
     v.store(samples, sound.load(v, channel, centre - reach, samples.length));
-    const ratio = dbToPower(
-      harmonicityDb({ samples, sampleRate, start: 0 }, reach / sampleRate, f0, periodSeconds, settings),
-    );
-    return ratio / (1 + ratio) || 0;
+    return periodicity({ samples, sampleRate, start: 0 }, reach / sampleRate, f0, periodSeconds, settings) || 0;
   }
 
   /** Each channel's power about its mean, under as much of the window as lies within the recording. */

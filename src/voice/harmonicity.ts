@@ -4,16 +4,18 @@ import { crossCorrelation, highestPeak } from './correlation.ts';
 import { type Excerpt, positionOf } from './excerpt.ts';
 import type { VoiceSettings } from './settings.ts';
 
-/**
- * The harmonics-to-noise ratio in decibels, from how like a window of the sound is to the one a period later
- * (Boersma 1993, eq. 4). NaN where the sound does not repeat near that pitch.
- */
-export function harmonicityDb(
+/** The harmonics-to-noise ratio in decibels (Boersma 1993, eq. 4), or NaN for a frame that is hardly periodic. */
+export function harmonicityDb(periodicity: number, { minCorrelation, maxDb }: VoiceSettings['harmonicity']): number {
+  return periodicity > minCorrelation ? Math.min(maxDb, powerToDb(periodicity / (1 - periodicity))) : Number.NaN;
+}
+
+/** How like a window of the sound is to the one a period later, up to 1. NaN if it does not repeat near that pitch. */
+export function periodicity(
   excerpt: Excerpt,
   time: number,
   f0: number,
   windowSeconds: number,
-  { periodRatio, reach, maxDb, minCorrelation }: VoiceSettings['harmonicity'],
+  { periodRatio, reach }: VoiceSettings['harmonicity'],
 ): number {
   const period = excerpt.sampleRate / f0;
   const length = Math.round(windowSeconds * excerpt.sampleRate);
@@ -30,7 +32,8 @@ export function harmonicityDb(
   const at = (lag: number) => bandLimited(correlation, lag, reach);
   const step = 0.1;
   const height = at(peak + step * parabolicOffset(at(peak - step), at(peak), at(peak + step)));
-  return height > minCorrelation ? Math.min(maxDb, powerToDb(height / Math.abs(1 - height))) : Number.NaN;
+  // Rounding can carry it past 1 by as much as it can leave it short.
+  return height > 1 ? 1 / height : height;
 }
 
 /** Reads between samples with a sinc under a Blackman window. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { simulate } from '../../sim/index.ts';
+import { simulate, syntheticVoice } from '../../sim/index.ts';
 import { measureVoice, VoiceMeter } from '../../src/index.ts';
 import { joined, mono, powerOf, RATE, struckVowel, tierOf, withNoise } from '../voice/vowels.ts';
 
@@ -32,6 +32,18 @@ describe('measureVoice', () => {
     expect(rows.map(({ channel, f0Median }) => [channel, Math.round(f0Median / 10)]).join(' ')).toBe(
       '0,11 0,11 1,22 1,22',
     );
+  });
+
+  it('gives the times of the first channel when the best one runs late', () => {
+    const { samples } = syntheticVoice({ sampleRate: RATE, seconds: 6 });
+    const late = joined(0.25, withNoise(samples, 40)).subarray(0, samples.length);
+    const options = { tiers: tierOf([1, 1.3], [2, 2.3], [3, 3.3]) };
+    const { rows } = measureVoice(
+      { sampleRate: RATE, channels: [withNoise(samples, 10, undefined, 2), late] },
+      options,
+    );
+    const expected = measureVoice(mono(withNoise(samples, 40)), options).rows;
+    expect(rows).toMatchObject(expected.map(({ cppsDb }) => ({ channel: 1, cppsDb: expect.closeTo(cppsDb, 1) })));
   });
 
   it('comes nearer to the dry voice on the beam than on a microphone', () => {
