@@ -9,6 +9,7 @@ import type { Job, JobContext } from './jobs/job.ts';
 import { kindOfJob, runJob } from './jobs/kinds.ts';
 import { reportError, warn } from './messages.ts';
 import { destinationOf, protectInputs } from './output.ts';
+import { withPlaybackFlags } from './playback.ts';
 
 /** Whether the command line asks for a result for each of several recordings, or for one in a folder. */
 function isBatch(inputs: string[], { join, shard, output = '' }: JobFlags): boolean {
@@ -28,22 +29,24 @@ export async function dispatch<Own extends Job>(
   alsoRead: (string | undefined)[],
 ) {
   const { capture, output = '-', report, raw, start, end } = flags;
-  const job = { ...settings, raw, start, end };
+  const job = withPlaybackFlags({ ...settings, raw, start, end }, flags);
   checkStretch(job);
   if (inputs.length > 0 === (capture !== undefined)) {
     throw new Error('Name one source of audio: files, a folder, - for standard input, or --capture.');
   }
   if (flags.device !== undefined && !capture) throw new Error('--device chooses a sound card; add --capture.');
   if (isBatch(inputs, flags)) {
+    if (job.playback && (inputs.length > 1 || isFolder(inputs[0])))
+      throw new Error('--playback goes with one recording; give one input.');
     if (report) throw new Error('--report shows one recording; give one input, and a file to -o.');
-    return (await import('./batch/run.ts')).runBatch(job, inputs, flags, alsoRead);
+    return (await import('./batch/run.ts')).runBatch(job, inputs, flags, [...alsoRead, job.playback]);
   }
   if (report && !/\.(html?|svg)$/i.test(report))
     throw new Error(`Cannot write a report as ${report}; end the name in .html or .svg.`);
   const recordings = flags.join ? findRecordings(inputs, { raw: raw !== undefined, join: true }, () => {}) : inputs;
   const kind = await kindOfJob(job);
   protectInputs(
-    [...recordings, ...inputs.flatMap((input) => kind.companionsOf?.(job, input) ?? []), ...alsoRead],
+    [...recordings, ...inputs.flatMap((input) => kind.companionsOf?.(job, input) ?? []), ...alsoRead, job.playback],
     [output, report],
   );
   const audio = capture

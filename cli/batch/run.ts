@@ -50,7 +50,9 @@ export async function runBatch(
 
 function formatThatSuits({ options }: Job): StreamFormat {
   const { array, channels = array?.channels } = options;
-  const needed = channels ? Math.max(...channels) + 1 : (array?.microphones.length ?? 2);
+  const { playbackChannels = array?.playbackChannels ?? [] } = options;
+  const microphones = channels ? Math.max(...channels) + 1 : (array?.microphones.length ?? 2) + playbackChannels.length;
+  const needed = Math.max(microphones, ...playbackChannels.map((channel) => channel + 1));
   return { sampleRate: 48_000, channelCount: Math.max(needed, array?.streamChannelCount ?? 0) };
 }
 

@@ -35,7 +35,12 @@ export async function runTask({ job, file, folder }: Task): Promise<Outcome> {
     if (folder !== undefined) {
       const kind = await kindOfJob(job);
       const made = await aboutFile(file.input, () =>
-        makeUnlessDone(file, folder, { settings: job, companions: kind.companionsOf?.(job, file.input) ?? [] }, make),
+        makeUnlessDone(
+          file,
+          folder,
+          { settings: job, companions: [kind.companionsOf?.(job, file.input) ?? [], job.playback ?? []].flat() },
+          make,
+        ),
       );
       return { state: made ? 'done' : 'skipped', warnings };
     }

@@ -6,11 +6,12 @@ import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
 import { addBatchFlags, type BatchFlags } from '../batch-flags.ts';
 import { choiceOption, numberFlag } from '../flags.ts';
 import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
+import { addPlaybackFlags, type PlaybackFlags } from '../playback.ts';
 
 type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation'>;
 
 /** The flags that `pitch` and `enhance` share. */
-export interface JobFlags extends InputFlags, BatchFlags, Analysis {
+export interface JobFlags extends InputFlags, BatchFlags, PlaybackFlags, Analysis {
   azimuth?: number;
   elevation?: number;
   report?: string;
@@ -20,7 +21,7 @@ export interface JobFlags extends InputFlags, BatchFlags, Analysis {
 
 export function addJobFlags(command: Command): Command {
   command.argument('[input...]', 'recordings, folders of them, or - for standard input');
-  addInputFlags(command)
+  addPlaybackFlags(addInputFlags(command))
     .option('--azimuth <degrees>', 'fix the beam on this direction; by default it follows the talker', numberFlag)
     .option('--elevation <degrees>', 'the fixed direction, up from the x-y plane', numberFlag)
     .addOption(choiceOption('--beamformer <name>', 'how the channels are combined; mvdr by default', BEAMFORMERS))

@@ -9,7 +9,9 @@ import type { RecordingReport } from '../report/index.ts';
 export interface Job extends Pick<ReadOptions, 'raw' | 'start' | 'end'> {
   /** Its name in `kinds.ts`. */
   command: string;
-  options: Pick<InputOptions, 'array' | 'channels'>;
+  options: Pick<InputOptions, 'array' | 'channels' | 'playbackChannels'>;
+  /** The path of what a loudspeaker played. */
+  playback?: string;
 }
 
 /** What a job is told about the recording at hand. */

@@ -1,6 +1,7 @@
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
 import { FileError } from '../../src/node/errors.ts';
 import type { Target } from '../../src/node/output.ts';
+import { withPlayback } from '../playback.ts';
 import { inWholeFile } from '../whole-file-times.ts';
 import type { Job, JobContext, JobKind } from './job.ts';
 
@@ -23,7 +24,8 @@ export async function runJob(job: Job, audio: AudioStream, target: Target, conte
     onWarning: (text: string) => onWarning(`${name}: ${inWholeFile(text, audio.startSeconds)}`),
   };
   try {
-    await (await kindOfJob(job)).run(job, audio, target, named);
+    const kind = await kindOfJob(job);
+    await withPlayback(job, audio, onWarning, (job, audio) => kind.run(job, audio, target, named));
   } catch (error) {
     if (error instanceof FileError) throw error;
     if (error instanceof RangeError) error.message = inWholeFile(error.message, audio.startSeconds);
