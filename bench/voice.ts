@@ -46,23 +46,26 @@ async function agreement(speech: Audio[]): Promise<void> {
 
 /** Mean absolute errors against the same measures of the dry speech, in its voiced stretches. */
 function beam(speech: Audio[]): void {
-  const conditions = [
+  const rooms = [
     [0, 40],
     [0, 20],
-    [0, 10],
     [0.3, 40],
     [0.3, 20],
-    [0.6, 20],
     [0.6, 10],
   ];
-  const columns = ['hnrDb', 'cppsDb', 'jitterPercent', 'shimmerPercent', 'h1h2Db', 'f1'] as const;
-  const lines = conditions.map(([rt60, snrDb]) => {
+  const conditions = ['speech', 'held vowel'].flatMap((sound) =>
+    rooms.map(([rt60, snrDb]) => ({ sound, rt60, snrDb })),
+  );
+  const columns = ['hnrDb', 'cppsDb', 'jitterPercent', 'shimmerPercent'] as const;
+  const lines = conditions.map(({ sound, rt60, snrDb }) => {
     const errors = speech.slice(3, 7).flatMap((voice, seed) => {
+      const source = sound === 'speech' ? { speech: voice } : ({ voice: { manner: 'held' }, start: 1 } as const);
       const { mixture, dry, array } = simulate({
         array: 'ring:6x0.046',
         seed,
+        seconds: sound === 'speech' ? undefined : 5,
         room: rt60 ? { rt60 } : undefined,
-        talkers: [{ azimuthDeg: 20 + 85 * seed, distance: 1, speech: voice }],
+        talkers: [{ azimuthDeg: 20 + 85 * seed, distance: 1, ...source }],
         noises: [{ kind: 'pink', snrDb }],
       });
       const tiers = [{ name: '', intervals: voicedStretches(dry) }];
@@ -74,9 +77,9 @@ function beam(speech: Audio[]): void {
       const pairs = errors.map((row) => row[column]).filter((pair) => pair.every(Number.isFinite));
       return [0, 1].map((way) => meanOf(pairs.map((pair) => pair[way])).toFixed(1)).join(' → ');
     });
-    return [rt60 || 'no room', snrDb, ...cells];
+    return [sound, rt60 || 'no room', snrDb, ...cells];
   });
-  printTable(['RT60 (s)', 'SNR (dB)', ...columns.map((name) => `${name}: microphone → beam`)], lines);
+  printTable(['sound', 'RT60 (s)', 'SNR (dB)', ...columns.map((name) => `${name}: microphone → beam`)], lines);
 }
 
 async function speed(speech: Audio[]): Promise<void> {

@@ -14,6 +14,7 @@ const CHRONOLOGICAL = 'Praat chronological TextGrid text file';
 /** Reads a TextGrid in Praat's long, short or chronological text form. Intervals without a label are kept. */
 export function parseTextGrid(text: string): TextGrid {
   if (text.startsWith('ooBinaryFile')) throw new Error('This is a binary Praat file; save it as a text file.');
+  if (text.includes('\ufffd')) throw new Error('Some of its letters cannot be read; save it as UTF-8 or UTF-16.');
   const tokens = new Tokens(text);
   const fileType = tokens.peek()?.text;
   if (fileType !== CHRONOLOGICAL && !fileType?.startsWith('ooTextFile')) {

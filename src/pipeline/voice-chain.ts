@@ -27,6 +27,7 @@ export function voiceChain(
     tracker: new PitchTracker({
       ...options,
       ...(own === undefined ? { array, channels: all } : { channels: [own] }),
+      playbackChannels: [],
       live: false,
     }),
     handOn(frame: PitchFrame) {

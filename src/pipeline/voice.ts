@@ -10,12 +10,14 @@ import { IntervalMeasurer, type VoiceMeasures } from '../voice/measures.ts';
 import { VOICE_SETTINGS, type VoiceSettings } from '../voice/settings.ts';
 import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 import { type InspectOptions, Inspector } from './inspect.ts';
-import { FORMAT_NAMES, INPUT_NAMES } from './option-names.ts';
+import { FORMAT_NAMES } from './option-names.ts';
 import { type EstimatorOptions, pitchRange } from './pitch-chain.ts';
 import { linearBeam, type MeasuredChannel, voiceChain } from './voice-chain.ts';
 
 /** Settings of `measureVoice` and `VoiceMeter`. None is needed. */
-export interface VoiceOptions extends InputOptions, Pick<EstimatorOptions, 'fmin' | 'fmax'> {
+export interface VoiceOptions
+  extends Pick<InputOptions, 'array' | 'channels' | 'onWarning'>,
+    Pick<EstimatorOptions, 'fmin' | 'fmax'> {
   /** Each labelled interval gets a row, and each tier is taken for one talker. Default: one row for the recording. */
   tiers?: readonly Tier[];
   /** At how many times in each interval pitch and formants are also given. Default 0. */
@@ -41,7 +43,9 @@ export interface VoiceResult {
 }
 
 const NAMES: OptionNames<VoiceOptions> = {
-  ...INPUT_NAMES,
+  array: true,
+  channels: true,
+  onWarning: true,
   fmin: true,
   fmax: true,
   tiers: true,

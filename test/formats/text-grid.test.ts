@@ -49,6 +49,7 @@ describe('a TextGrid', () => {
     [(text) => text.replace('xmax = 1.5', 'xmax = 0.1'), /Line 22 .* backwards/],
     [(text) => text.replace('xmax = 1.5', 'xmax = ?'), /Line 22 .* where a number belongs/],
     [(text) => text.replace('TextGrid', 'Pitch'), /A Praat Pitch holds no intervals/],
+    [(text) => text.replace('ɑ', '\ufffd'), /save it as UTF-8/],
     [() => 'start,end\n0,1', /not a TextGrid/],
   ])('says what is wrong with it (%#)', (spoil, message) => {
     expect(() => parseTextGrid(spoil(formatTextGrid(GRID)))).toThrow(message);
