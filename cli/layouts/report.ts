@@ -7,7 +7,7 @@ import { plotOverAzimuth, plotOverFrequency } from '../report/line-plot.ts';
 import { renderReport, type Section } from '../report/page.ts';
 import { deviceNotes } from './device.ts';
 import { patternExplorer } from './explorer.ts';
-import type { Layout, Study } from './study.ts';
+import { type Layout, SCORES, type Study } from './study.ts';
 import { beamTable, comparisonTable, describeErrors, FIGURE_NAMES } from './tables.ts';
 import { verdict } from './verdict.ts';
 
@@ -24,12 +24,15 @@ export function layoutReport(study: Study, path: string): string {
   const { layouts, microphoneErrors } = study;
   const { table, notes } = comparisonTable(study);
   const { azimuthDeg } = layouts[0].measures.look;
+  // Side by side, the two halves of the table are wider than the page.
+  const firstScore = table[0].length - (layouts[0].scores ? SCORES.length : 0);
   const sections: Section[] = [
-    { text: verdict(study).join(' '), table },
+    { text: verdict(study).join(' '), table: table.map((row) => row.slice(0, firstScore)) },
+    { table: layouts[0].scores && table.map((row) => [row[0], ...row.slice(firstScore)]) },
     { text: notes.join(' ') },
     {
       heading: 'The layouts',
-      figures: layouts.map(({ array, measures }, index) => plotLayout(array, measures.look, seriesColour(index))),
+      figures: layouts.map(({ array }, index) => plotLayout(array, undefined, seriesColour(index))),
     },
     { heading: 'Towards each direction', figures: plotLooks(layouts) },
     { heading: 'Explore a beam', content: patternExplorer(layouts) },

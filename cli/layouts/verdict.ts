@@ -9,7 +9,7 @@ const LEAST_LEAD_DB = 0.1;
 const list = (items: string[]) => new Intl.ListFormat('en-GB').format(items);
 
 /** Which layout is better at what, in a few sentences. */
-export function verdict({ layouts, goal }: Study): string[] {
+export function verdict({ layouts }: Study): string[] {
   if (layouts.length === 1) {
     const [{ array, measures }] = layouts;
     const { azimuthsDeg, directivityDb } = measures.overLooks;
@@ -19,10 +19,10 @@ export function verdict({ layouts, goal }: Study): string[] {
       `${array.name} has a directivity of ${fixed(mean, 1)} dB on average, and of ${fixed(worst, 1)} dB at worst, towards ${where}°.`,
     ];
   }
-  const goals = new Set<Goal>(['directivity', 'worst-directivity', goal ?? 'rejection']);
+  const goals = Object.keys(GOALS) as Goal[];
   const scored = SCORES.filter(({ name }) => layouts.every(({ scores }) => Number.isFinite(scores?.[name].mean)));
   const findings = [
-    ...[...goals].map((each) => byGeometry(layouts, each)),
+    ...goals.map((each) => byGeometry(layouts, each)),
     ...scored.map((each) => byScenes(layouts, each)),
   ];
   const wins = [

@@ -4,9 +4,9 @@ import type { LookSurvey } from './looks.ts';
 export const GOALS = {
   directivity: { label: 'mean directivity', of: (survey: LookSurvey) => survey.directivityDb.mean },
   'worst-directivity': { label: 'worst-case directivity', of: (survey: LookSurvey) => survey.directivityDb.worst },
-  rejection: { label: 'mean rejection of a second talker', of: (survey: LookSurvey) => survey.rejectionDb.mean },
+  rejection: { label: 'mean rejection', of: (survey: LookSurvey) => survey.rejectionDb.mean },
   'worst-rejection': {
-    label: 'worst-case rejection of a second talker',
+    label: 'worst-case rejection',
     of: (survey: LookSurvey) => survey.rejectionDb.worst,
   },
 };
