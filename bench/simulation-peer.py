@@ -6,21 +6,49 @@ import time
 
 import numpy as np
 import pyroomacoustics as pra
+from pyroomacoustics.directivities import Cardioid, DirectionVector
 
 pra.constants.set("num_threads", 1)
 
 
-def room(job):
+def shoebox(job):
+    """The image order is the one that pyroomacoustics itself chooses for the room's RT60."""
     absorption, order = pra.inverse_sabine(job["rt60"], job["size"])
+    materials = pra.Material(absorption)
+    if "materials" in job:
+        octaves = [125, 250, 500, 1000, 2000, 4000]
+        walls = {wall: {"coeffs": shares, "center_freqs": octaves} for wall, shares in job["materials"].items()}
+        materials = pra.make_materials(**walls)
+    air = "materials" in job
+    box = pra.ShoeBox(job["size"], fs=job["sampleRate"], materials=materials, max_order=order, air_absorption=air)
+    patterns = None
+    if job.get("pattern") == "cardioid":
+        patterns = [Cardioid(DirectionVector(azimuth, 90, degrees=True)) for azimuth in job["facingsDeg"]]
+    box.add_microphone_array(pra.MicrophoneArray(np.array(job["microphones"]).T, job["sampleRate"], patterns))
+    return box
 
+
+def room(job):
     def run():
-        box = pra.ShoeBox(job["size"], fs=job["sampleRate"], materials=pra.Material(absorption), max_order=order)
+        box = shoebox(job)
         box.add_source(job["source"])
-        box.add_microphone_array(np.array(job["microphones"]).T)
         box.compute_rir()
         return box.rir[0][0]
 
     return run
+
+
+def data_set(job):
+    signals = np.frombuffer(sys.stdin.buffer.read(), np.float32).reshape(2, -1)
+
+    def mixture(item):
+        box = shoebox({**item, "sampleRate": job["sampleRate"]})
+        for position, signal in zip(item["sources"], signals, strict=True):
+            box.add_source(position, signal=signal)
+        speech, noise = box.simulate(return_premix=True)
+        return speech + noise * speech.std() / noise.std() * 10 ** (-item["snrDb"] / 20)
+
+    return lambda: np.array([mixture(item).std() for item in job["items"]])
 
 
 def direction(job):
@@ -37,7 +65,7 @@ def direction(job):
 
 
 job = json.loads(sys.argv[1])
-run = {"room": room, "direction": direction}[job["name"]](job)
+run = {"room": room, "dataSet": data_set, "direction": direction}[job["name"]](job)
 times = []
 for _ in range(job["repeats"]):
     start = time.process_time()

@@ -64,7 +64,7 @@ describe("the manual's scenes", () => {
     file('found/talkers.json', '{"talkers": [{"name": "talker-0"}]}');
     file('found/turns.rttm', '');
     const { stdout, stderr } = example('score found/');
-    expect(stdout).toMatch(/missed speech +100.0 %[^]*ESTOI\) +0.50 +0.00 +1.00/);
+    expect(stdout).toMatch(/missed speech +100.0 %.*ESTOI\) +0.50 +0.00 +1.00/s);
     expect(stderr).toMatch(/No result is left for the true talker-0/);
     expect(run('score meeting found').stderr).toMatch(/give first the folder that separate wrote/);
   });
