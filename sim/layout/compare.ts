@@ -129,12 +129,13 @@ function scoreTrial(simulation: Simulation): LayoutScores<number> {
  * An adaptive beam cannot be run on speech and noise apart. So it is run again with the noise inverted: the outputs'
  * sum is the speech and their difference the noise.
  */
-function snrGainDb({ mixture, speech, noise, array }: Simulation): number {
-  const noisePower = meanPower(noise.channels.slice(0, 1));
+function snrGainDb({ mixture, speech, noise, echo, array }: Simulation): number {
+  const unwanted = echo ? combine(noise.channels, echo.channels, 1) : noise.channels;
+  const noisePower = meanPower(unwanted.slice(0, 1));
   if (noisePower === 0) return NaN;
   const beam = (audio: Audio) => enhance(audio, { array, beamOnly: true }).channels;
   const plus = beam(mixture);
-  const minus = beam({ sampleRate: mixture.sampleRate, channels: combine(speech.channels, noise.channels, -1) });
+  const minus = beam({ sampleRate: mixture.sampleRate, channels: combine(speech.channels, unwanted, -1) });
   const after = meanPower(combine(plus, minus, 1)) / meanPower(combine(plus, minus, -1));
   return powerToDb(after / (meanPower(speech.channels.slice(0, 1)) / noisePower));
 }
