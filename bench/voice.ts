@@ -13,6 +13,7 @@ import { readSpeechFolder } from './support/speech.ts';
 import { printTable } from './support/table.ts';
 import { PRAAT_SCRIPT, praatMeasures } from './voice/praat.ts';
 
+const WAYS = [{}, { beam: true }, { beam: true, dereverberation: 'auto' }] as const;
 const PARTS: Record<string, (speech: Audio[]) => Promise<void> | void> = { agreement, beam, speed };
 const [part, folder] = process.argv.slice(2);
 if (!PARTS[part] || !folder) throw new Error('Usage: node bench/voice.ts agreement|beam|speed FOLDER_OF_CLEAN_SPEECH');
@@ -70,16 +71,17 @@ function beam(speech: Audio[]): void {
       });
       const tiers = [{ name: '', intervals: voicedStretches(dry) }];
       const truth = measureVoice(dry, { tiers }).rows;
-      const ways = [false, true].map((beam) => measureVoice(mixture, { tiers, array, beam }).rows);
+      const ways = WAYS.map((way) => measureVoice(mixture, { tiers, array, ...way }).rows);
       return truth.map((row, at) => columns.map((name) => ways.map((rows) => Math.abs(rows[at][name] - row[name]))));
     });
     const cells = columns.map((_, column) => {
-      const pairs = errors.map((row) => row[column]).filter((pair) => pair.every(Number.isFinite));
-      return [0, 1].map((way) => meanOf(pairs.map((pair) => pair[way])).toFixed(1)).join(' → ');
+      const kept = errors.map((row) => row[column]).filter((ways) => ways.every(Number.isFinite));
+      return WAYS.map((_, way) => meanOf(kept.map((ways) => ways[way])).toFixed(1)).join(' / ');
     });
     return [sound, rt60 || 'no room', snrDb, ...cells];
   });
-  printTable(['sound', 'RT60 (s)', 'SNR (dB)', ...columns.map((name) => `${name}: microphone → beam`)], lines);
+  console.log('Errors on the best microphone / the beam / the beam after dereverberation');
+  printTable(['sound', 'RT60 (s)', 'SNR (dB)', ...columns], lines);
 }
 
 async function speed(speech: Audio[]): Promise<void> {

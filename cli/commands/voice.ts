@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
 import type { VoiceOptions } from '../../src/pipeline/voice.ts';
 import { addBatchFlags, type BatchFlags } from '../batch-flags.ts';
 import { dispatch } from '../dispatch.ts';
@@ -7,7 +8,7 @@ import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
 import { VOICE_FORMATS, type VoiceJob } from '../jobs/voice.ts';
 import { checkTextName } from '../output.ts';
 
-type Measures = Pick<VoiceOptions, 'points' | 'fmin' | 'fmax' | 'formantCeiling' | 'beam'>;
+type Measures = Pick<VoiceOptions, 'points' | 'fmin' | 'fmax' | 'formantCeiling' | 'beam' | 'dereverberation'>;
 
 interface VoiceFlags extends InputFlags, BatchFlags, Measures, Partial<Pick<VoiceJob, 'format' | 'intervals'>> {
   tier?: string[];
@@ -41,6 +42,13 @@ export function register(program: Command): void {
       numberFlag,
     )
     .option('--beam', 'measure the linear beam of all microphones, in place of the best one')
+    .addOption(
+      choiceOption(
+        '--dereverberation <when>',
+        'of the beam; off by default, and auto suits running speech',
+        DEREVERBERATION_MODES,
+      ),
+    )
     .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg');
   addBatchFlags(addInputFlags(command)).action(voice);
 }
@@ -50,7 +58,16 @@ function collect(name: string, names: string[] = []): string[] {
 }
 
 async function voice(inputs: string[], flags: VoiceFlags): Promise<void> {
-  const { points, fmin, fmax, formantCeiling, beam, tier: tiers, output = '' } = flags;
+  const {
+    points,
+    fmin,
+    fmax,
+    formantCeiling,
+    beam,
+    dereverberation = beam ? 'off' : undefined,
+    tier: tiers,
+    output = '',
+  } = flags;
   const { format = /\.pointprocess$/i.test(output) ? 'pointprocess' : 'csv' } = flags;
   // Pulses are those of the whole recording. A TextGrid only tells whose channel they come from.
   const { intervals = format === 'csv' || tiers ? undefined : false } = flags;
@@ -58,7 +75,7 @@ async function voice(inputs: string[], flags: VoiceFlags): Promise<void> {
   // `-o *.TextGrid` would replace hours of labelling.
   if (/\.textgrid$/i.test(output))
     throw new Error(`${output} is the name of a TextGrid; choose another for the result.`);
-  const options = { ...(await inputSettings(flags)), points, fmin, fmax, formantCeiling, beam };
+  const options = { ...(await inputSettings(flags)), points, fmin, fmax, formantCeiling, beam, dereverberation };
   const job = {
     command: 'voice',
     options,

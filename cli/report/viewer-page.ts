@@ -11,7 +11,7 @@ const STYLE = `
 .tools input { width: 6.5em; padding: 0 6px; font-size: 16px }
 #readout { display: block; height: 1.5em; overflow: hidden; font-variant-numeric: tabular-nums }
 #stage { border: 1px solid #999 } #stage:focus-visible { outline: 2px solid #0072b2 }
-#stage ::part(region-handle) { width: 10px }
+#stage ::part(region) { pointer-events: none !important } #stage ::part(region-handle) { pointer-events: auto; width: 10px !important }
 summary { cursor: pointer; margin-top: 0.4rem }
 @media (max-width: 700px) { #readout { height: 3em } }
 @media print { #viewer { display: none } }`;

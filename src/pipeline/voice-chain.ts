@@ -4,8 +4,8 @@ import type { Stage } from '../dsp/stage.ts';
 import type { PitchFrame, PitchRange } from '../pitch/track.ts';
 import type { VoiceAnalysis } from '../voice/analysis.ts';
 import { Enhancer } from './enhance.ts';
-import type { InputOptions } from './input.ts';
 import { PitchTracker } from './pitch.ts';
+import type { FrontEndOptions } from './setup.ts';
 
 /** A channel that is measured. */
 export interface MeasuredChannel {
@@ -52,7 +52,7 @@ export function voiceChain(
 }
 
 /** The beam without the post-filter, whose changing gains would be measured as the voice's. */
-export function linearBeam(options: StreamFormat & InputOptions, next: Stage<Block>): Stage<Block> {
+export function linearBeam(options: StreamFormat & FrontEndOptions, next: Stage<Block>): Stage<Block> {
   const beam = new Enhancer({ ...options, beamOnly: true, live: false });
   const handOn = (samples: Float32Array) => next.push([samples]);
   return {

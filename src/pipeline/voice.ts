@@ -12,6 +12,7 @@ import { chooseChannels, type InputOptions, InputStage } from './input.ts';
 import { type InspectOptions, Inspector } from './inspect.ts';
 import { FORMAT_NAMES } from './option-names.ts';
 import { type EstimatorOptions, pitchRange } from './pitch-chain.ts';
+import type { FrontEndOptions } from './setup.ts';
 import { linearBeam, type MeasuredChannel, voiceChain } from './voice-chain.ts';
 
 /** Settings of `measureVoice` and `VoiceMeter`. None is needed. */
@@ -26,6 +27,8 @@ export interface VoiceOptions
   formantCeiling?: number;
   /** Measure the linear beam of all microphones, in place of the best one as it was recorded. */
   beam?: boolean;
+  /** Of the beam. Default `off`: `auto` helps much in running speech, but spoils a held vowel. */
+  dereverberation?: FrontEndOptions['dereverberation'];
 }
 
 /** An interval and its measures. */
@@ -52,6 +55,7 @@ const NAMES: OptionNames<VoiceOptions> = {
   points: true,
   formantCeiling: true,
   beam: true,
+  dereverberation: true,
 };
 const MAX_POINTS = 1000;
 const CEILINGS = { lowest: 3000, highest: 10_000 };
@@ -92,7 +96,7 @@ export class VoiceMeter {
   constructor(options: StreamFormat & VoiceOptions) {
     checkOptions('VoiceMeter', options, { ...NAMES, ...FORMAT_NAMES });
     checkVoiceOptions(options);
-    const { sampleRate, channelCount, array, channels, onWarning, beam } = options;
+    const { sampleRate, channelCount, array, channels, onWarning, beam, dereverberation = 'off' } = options;
     const { formantCeiling = VOICE_SETTINGS.formants.ceilingHz } = options;
     this.options = options;
     this.settings = { ...VOICE_SETTINGS, formants: { ...VOICE_SETTINGS.formants, ceilingHz: formantCeiling } };
@@ -112,7 +116,7 @@ export class VoiceMeter {
       : new InputStage(
           stream,
           { live: false },
-          beam ? linearBeam({ ...stream, onWarning }, oneChannel()) : this.survey(stream),
+          beam ? linearBeam({ ...stream, onWarning, dereverberation }, oneChannel()) : this.survey(stream),
         );
   }
 
@@ -197,6 +201,9 @@ function labelledPart({ name, intervals }: Tier): Tier {
 function checkVoiceOptions(options: VoiceOptions): void {
   const { points = 0, formantCeiling = CEILINGS.lowest, tiers = [] } = options;
   pitchRange(options);
+  if (!options.beam && (options.dereverberation ?? 'off') !== 'off') {
+    throw new RangeError('A microphone is measured as it was recorded; ask for the beam with dereverberation.');
+  }
   if (!(Number.isInteger(points) && points >= 0 && points <= MAX_POINTS)) {
     throw new RangeError(`Expected a whole number of points up to ${MAX_POINTS}, but got ${points}.`);
   }

@@ -86,10 +86,16 @@ describe.skipIf(!findChromium() && !process.env.CI)('a report in Chromium', () =
 
   it('plays just the stretch that was dragged out, before and after', async () => {
     const { page, at, selection, played } = await open(await savedReport());
-    await page.mouse.move(...at(0.6, 150));
-    await page.mouse.down();
-    await page.mouse.move(...at(0.64, 150), { steps: 4 });
-    await page.mouse.up();
+    // The second drag starts inside the first one's selection.
+    for (const [from, to] of [
+      [0.9, 0.5],
+      [0.6, 0.64],
+    ]) {
+      await page.mouse.move(...at(from, 150));
+      await page.mouse.down();
+      await page.mouse.move(...at(to, 150), { steps: 4 });
+      await page.mouse.up();
+    }
     expect(await selection()).toEqual(near(6, 6.4));
     for (const [place, name] of ['Input', 'Enhanced'].entries()) {
       await page.getByRole('button', { name }).click();

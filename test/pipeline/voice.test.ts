@@ -71,6 +71,7 @@ describe('measureVoice', () => {
     [{ point: 3 }, /did you mean 'points'/],
     [{ points: 2.5 }, /whole number of points/],
     [{ formantCeiling: 5.5 }, /formant ceiling from/],
+    [{ dereverberation: 'auto' }, /ask for the beam/],
     [{ beam: true }, /needs several channels/],
     [{ tiers: [{ start: 0, end: 1, label: 'a' }] }, /Expected tiers as/],
   ])('refuses %j', (options, message) => {

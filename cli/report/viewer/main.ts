@@ -64,8 +64,13 @@ function moveCursor(time: number, selects = false): void {
   tell(to);
 }
 
-/** About the cursor if it is in sight, or else about the middle. */
-function zoom(factor: number, time = surfer.getCurrentTime()): void {
+function focusTime(): number {
+  const { stretch } = selection;
+  return stretch ? (stretch.start + stretch.end) / 2 : surfer.getCurrentTime();
+}
+
+/** About a time if it is in sight, or else about the middle. */
+function zoom(factor: number, time = focusTime()): void {
   const { start, end } = board.view;
   const fixed = time >= start && time <= end ? time : (start + end) / 2;
   board.show((end - start) / factor, fixed, (fixed - start) / (end - start));

@@ -2,8 +2,8 @@ import type WaveSurfer from 'wavesurfer.js';
 import Regions from 'wavesurfer.js/plugins/regions';
 import type { Stretch, ViewerData } from './data.ts';
 
-/** It cannot be dragged as a whole, so that a drag inside it selects anew. */
-const LOOK = { color: '#56b4e940', drag: false };
+/** Only its edges can be dragged. The page's style lets the pointer through the rest, so a drag there selects anew. */
+const LOOK = { color: '#56b4e92c', drag: false };
 
 /** The one selected stretch, which can be dragged out, typed into two fields, or set. */
 export class Selection {
