@@ -41,15 +41,19 @@ export async function runStudy(names: string[], flags: ArrayFlags): Promise<void
   const azimuthRangeDeg =
     flags.azimuths ?? (azimuthDeg === undefined ? undefined : ([azimuthDeg, azimuthDeg] as const));
   const microphoneErrors = (scenes && checkScene(scenes[0]).microphoneErrors) ?? USUAL_ERRORS;
+  const options = { scene: scenes, trials: flags.trials, ...(flags.azimuths && { azimuthRangeDeg, elevationDeg }) };
+  const check = (arrays: Scene['array'][]) => {
+    const count = () => checkedScenes(arrays, options).flat().length;
+    return flags.scene ? aboutFile(flags.scene, count) : flags.scenes ? count() : 0;
+  };
+  // A fault in the scenes should not wait for the search.
+  if (flags.optimise) await check([ANY_ARRAY]);
   const arrays = [
     ...(flags.optimise ? await search(flags, { azimuthRangeDeg, elevationDeg }, microphoneErrors) : []),
     ...named,
   ];
   if (flags.export) await exportLayout(arrays[0], flags.export);
-
-  const options = { scene: scenes, trials: flags.trials, ...(flags.azimuths && { azimuthRangeDeg, elevationDeg }) };
-  const check = () => checkedScenes(arrays, options).flat().length;
-  const sceneCount = flags.scene ? await aboutFile(flags.scene, check) : flags.scenes ? check() : 0;
+  const sceneCount = await check(arrays);
 
   // Percentiles take a hundred times as long as the rest, and the comparison table has no place for them.
   const percentiles = Boolean(arrays.length === 1 || flags.json || flags.report);

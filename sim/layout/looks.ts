@@ -35,7 +35,7 @@ const STEP_DEG = 10;
 const SPEECH_BAND_HZ = Array.from({ length: 13 }, (_, third) => 250 * 2 ** (third / 3));
 const ALL_ROUND_DEG = Array.from({ length: 360 / STEP_DEG }, (_, step) => step * STEP_DEG);
 /** A look into a pattern's null would otherwise outweigh all others. */
-const LEAST_DIRECTIVITY_DB = -30;
+const LEAST_GAIN_DB = -30;
 
 /** The first azimuth of the range, and the degrees that it spans. */
 export function sectorOf({ azimuthRangeDeg: range = [0, 360] }: Looks): { from: number; span: number } {
@@ -85,20 +85,23 @@ export function surveyLooks(
       const weights = beams.weights('superdirective', steering);
       const wanted = expected(weights, steering);
       const noise = beams.diffusePower(weights) + variance * incoherentPower(weights, levels);
-      directivities[look] += Math.max(powerToDb(wanted / noise) || -Infinity, LEAST_DIRECTIVITY_DB);
+      directivities[look] += floored(wanted / noise);
       if (!withRejection) return;
       rivals[look].forEach((rival, at) => {
         leaks[look][at] += expected(weights, allRound[rival]) / wanted;
       });
     });
   }
-  const rejectionOf = (sums: number[]) =>
-    Math.max(-powerToDb(Math.max(...sums) / SPEECH_BAND_HZ.length) || 0, LEAST_DIRECTIVITY_DB);
+  const rejectionOf = (sums: number[]) => floored(SPEECH_BAND_HZ.length / Math.max(...sums));
   return {
     azimuthsDeg,
     directivityDb: summarise(directivities.map((sum) => sum / SPEECH_BAND_HZ.length)),
     rejectionDb: summarise(leaks.map(rejectionOf)),
   };
+}
+
+function floored(ratio: number): number {
+  return Math.max(powerToDb(ratio || 0), LEAST_GAIN_DB);
 }
 
 function errorVariance({ gainDb = 0, phaseDeg = 0, position = 0 }: MicrophoneErrors, hz: number): number {

@@ -1,3 +1,4 @@
+import { checkOptions } from '../dsp/options.ts';
 import { sumOf } from '../dsp/sums.ts';
 import { bestAssignment } from './assignment.ts';
 
@@ -32,8 +33,11 @@ interface Stretch {
 export function diarizationErrors(
   turns: readonly Turn[],
   reference: readonly Turn[],
-  { collar = 0.25 } = {},
+  options: { collar?: number } = {},
 ): DiarizationErrors {
+  checkOptions('diarizationErrors', options, { collar: true });
+  const { collar = 0.25 } = options;
+  if (!(collar >= 0)) throw new RangeError(`collar must be a number of seconds from 0 up, but is ${collar}.`);
   const stretches = stretchesOf(turns, reference, collar);
   const total = (count: (stretch: Stretch) => number) => sumOf(stretches.map((each) => each.seconds * count(each)));
   const [trueNames, foundNames] = [reference, turns].map((list) => [...new Set(list.map(({ name }) => name))]);

@@ -1,3 +1,4 @@
+import { checkOptions } from '../dsp/options.ts';
 import { checkContour, contourReader } from '../pitch/contour.ts';
 import type { PitchContour } from '../pitch/track.ts';
 
@@ -35,7 +36,13 @@ const FRAME_ERROR_TOLERANCE = 0.2;
  * Scores a track at the times of its reference. Reference frames with a negative `f0` are uncertain and left out.
  * `tolerance` is the θ of the gross error rate.
  */
-export function pitchErrors(track: ScoredContour, reference: PitchContour, { tolerance = 0.1 } = {}): PitchErrors {
+export function pitchErrors(
+  track: ScoredContour,
+  reference: PitchContour,
+  options: { tolerance?: number } = {},
+): PitchErrors {
+  checkOptions('pitchErrors', options, { tolerance: true });
+  const { tolerance = 0.1 } = options;
   checkContour(track, 'track');
   checkContour(reference, 'reference');
   const voicedPitchAt = contourReader(track.time, track.f0);

@@ -61,6 +61,11 @@ describe('over all looks', () => {
     expect(first.rejectionDb.values[9]).toBeCloseTo(0, 0.5);
   });
 
+  it('one microphone gains nothing', () => {
+    const { directivityDb, rejectionDb } = measure(namedArray('line:1x0.1'), 1000).overLooks;
+    expect([directivityDb.mean, rejectionDb.worst]).toEqual([expect.closeTo(0), expect.closeTo(0)]);
+  });
+
   it('errors cost what they cost in drawn arrays', () => {
     const frequencies = Array.from({ length: 13 }, (_, third) => 250 * 2 ** (third / 3));
     const options = {
