@@ -11,7 +11,7 @@ const MEASURES = {
   missedRate: ['  missed speech', percent],
   falseAlarmRate: ['  false alarms', percent],
   confusionRate: ['  wrong talker', percent],
-  pairedWith: ['paired with result', (number: number) => `talker-${number}`],
+  pairedWith: ['paired with result', String],
   grossErrorRate: ['gross pitch errors', percent],
   fineRmse: ['fine error (RMS)', (share: number) => `${(100 * share).toFixed(2)} %`],
   voicingErrorRate: ['voicing errors', percent],
@@ -26,7 +26,7 @@ const MEASURES = {
   musicalNoise: ['musical noise', (value: number) => value.toFixed(2)],
 } as const;
 
-export type Scores = Partial<Record<keyof typeof MEASURES, number>>;
+export type Scores = Partial<Record<Exclude<keyof typeof MEASURES, 'pairedWith'>, number>> & { pairedWith?: string };
 
 /** The measures that need only the clean speech. */
 export function audioScores(speech: Float32Array, estimate: Float32Array, sampleRate: number): Scores {
@@ -43,7 +43,8 @@ export function scoreTable(results: Record<string, Scores>): string[][] {
   const names = (Object.keys(MEASURES) as (keyof Scores)[]).filter((name) => columns.some((scores) => name in scores));
   const rows = names.map((name) => {
     const [label, format] = MEASURES[name];
-    const cell = (value?: number) => (value === undefined ? '' : Number.isNaN(value) ? 'n/a' : format(value));
+    const cell = (value: number | string = '') =>
+      typeof value === 'string' ? value : Number.isNaN(value) ? 'n/a' : format(value);
     return [label, ...columns.map((scores) => cell(scores[name]))];
   });
   return [['', ...Object.keys(results)], ...rows];

@@ -19,6 +19,9 @@ interface Settings {
   tolerance: number;
 }
 
+/** A talker in a folder's list, with the names of their files. */
+type Listed = Record<'name' | 'audio' | 'pitch', string>;
+
 const NO_TRACK = { time: [0], f0: [0] };
 
 export async function scoreTurns(path: string, referencePath: string, { collar }: Settings) {
@@ -37,12 +40,9 @@ export async function scoreSeparation(
   settings: Settings,
 ): Promise<Record<string, Scores>> {
   const found = await talkersIn(folder, 'talkers.json');
-  const names = await talkersIn(truth, TRUTH_FILE);
+  const names = (await talkersIn(truth, TRUTH_FILE)).map(({ name }) => name);
   const turns = await scoreTurns(join(folder, 'turns.rttm'), join(truth, TURNS_FILE), settings);
-  const paths = [
-    ...names.map((name) => join(truth, dryFile(name))),
-    ...found.map((name) => join(folder, `${name}.wav`)),
-  ];
+  const paths = [...names.map((name) => join(truth, dryFile(name))), ...found.map(({ audio }) => join(folder, audio))];
   const signals = await Array.fromAsync(paths, (path) => readChannel(path, 0));
   const samples = commonPart(signals);
   const [dry, heard] = [samples.slice(0, names.length), samples.slice(names.length)];
@@ -54,9 +54,9 @@ export async function scoreSeparation(
   const talkers = await Array.fromAsync(names, async (name, index) => {
     const pair = pairs[index];
     if (pair < 0) warn(`No result is left for the true ${name}, who scores as silence.`);
-    const track = pair < 0 ? NO_TRACK : await readTrack(join(folder, `${found[pair]}.csv`));
+    const track = pair < 0 ? NO_TRACK : await readTrack(join(folder, found[pair].pitch));
     return {
-      pairedWith: pair < 0 ? NaN : pair,
+      pairedWith: found[pair]?.name ?? 'none',
       estoi: pair < 0 ? 0 : estois[index][pair],
       siSdrDb: siSdr(dry[index], heard[pair] ?? new Float32Array(dry[index].length)),
       ...pitchErrors(track, await readTrack(join(truth, pitchFile(name))), { tolerance: settings.tolerance / 100 }),
@@ -74,15 +74,18 @@ export async function scoreSeparation(
   return { all, ...Object.fromEntries(names.map((name, index) => [name, talkers[index]])) };
 }
 
-async function talkersIn(folder: string, list: string): Promise<string[]> {
+async function talkersIn(folder: string, list: string): Promise<Listed[]> {
   const path = join(folder, list);
   if (!existsSync(systemPath(path))) {
     throw new Error(`${folder} has no ${list}; give first the folder that separate wrote, then that of simulate.`);
   }
   return readText(path, (text) => {
     const talkers = (parseJson(text) as { talkers?: unknown } | null)?.talkers;
-    if (Array.isArray(talkers)) return talkers.map((_, index) => `talker-${index}`);
-    throw new Error('It has no list of talkers; make the folder again.');
+    if (!Array.isArray(talkers)) throw new Error('It has no list of talkers; make the folder again.');
+    return talkers.map((talker, index) => {
+      const { name = `talker-${index}`, audio = `${name}.wav`, pitch = `${name}.csv` } = talker ?? {};
+      return { name, audio, pitch };
+    });
   });
 }
 

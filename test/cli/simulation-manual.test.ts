@@ -56,10 +56,13 @@ describe("the manual's scenes", () => {
       'found/turns.rttm',
       text('meeting/truth.rttm').replace(/talker-(\d)/g, (_, number) => `talker-${1 - number}`),
     );
-    file('found/talkers.json', '{"talkers": [{"name": "talker-0"}, {"name": "talker-1"}]}');
+    file(
+      'found/talkers.json',
+      '{"talkers": [{"name": "talker-0"}, {"name": "Host", "audio": "talker-1.wav", "pitch": "talker-1.csv"}]}',
+    );
     expect(JSON.parse(example('score found/', '--json').stdout)).toMatchObject({
       all: { diarizationErrorRate: expect.closeTo(0), estoi: expect.closeTo(1), siSdrDb: 100, grossErrorRate: 0 },
-      'talker-0': { pairedWith: 1 },
+      'talker-0': { pairedWith: 'Host' },
     });
     file('found/talkers.json', '{"talkers": [{"name": "talker-0"}]}');
     file('found/turns.rttm', '');
