@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<{ register(program: Command): void 
   pitch: () => import('./commands/pitch.ts'),
   enhance: () => import('./commands/enhance.ts'),
   voice: () => import('./commands/voice.ts'),
+  separate: () => import('./commands/separate.ts'),
   locate: () => import('./commands/locate.ts'),
   inspect: () => import('./commands/inspect.ts'),
   simulate: () => import('./commands/simulate.ts'),

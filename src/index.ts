@@ -10,6 +10,14 @@ export { type EnhanceOptions, Enhancer, enhance } from './pipeline/enhance.ts';
 export { type ChannelReport, type InspectOptions, type Inspection, Inspector, inspect } from './pipeline/inspect.ts';
 export { type LocateOptions, Locator, locate } from './pipeline/locate.ts';
 export { type PitchOptions, PitchTracker, trackPitch } from './pipeline/pitch.ts';
+export {
+  type SeparatedTalker,
+  type SeparateOptions,
+  Separator,
+  type SeparatorListener,
+  separate,
+  type Talker,
+} from './pipeline/separate.ts';
 export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } from './pitch/track.ts';
 export type { DirectionFrame } from './direction/finder.ts';
 export type { FoundDirection } from './direction/scanner.ts';

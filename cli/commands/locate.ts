@@ -5,6 +5,7 @@ import type { FoundDirection } from '../../src/direction/scanner.ts';
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
 import { type Output, withOutput } from '../../src/node/output.ts';
 import { Locator } from '../../src/pipeline/locate.ts';
+import { roundedDirection } from '../directions.ts';
 import { choiceOption } from '../flags.ts';
 import { addInputFlags, type InputFlags, inputSettings, openInput } from '../input.ts';
 import { warn, warnOfDropped } from '../messages.ts';
@@ -66,25 +67,18 @@ async function follow(audio: AudioStream, locator: Locator, output: Output, json
   warnOfDropped(locator);
 }
 
-/** Angles get one decimal, times three, and strengths two digits. */
-function rounded(key: string, value: unknown): unknown {
-  if (typeof value !== 'number') return value;
-  if (key === 'strength') return Number(value.toPrecision(2));
-  return key.endsWith('Deg') ? Number(value.toFixed(1)) % 360 : Number(value.toFixed(3));
-}
-
 function jsonLine(direction: FoundDirection): string {
-  return `${JSON.stringify(direction, rounded)}\n`;
+  return `${JSON.stringify(direction, roundedDirection)}\n`;
 }
 
 function csvLine(frame: DirectionFrame): string {
-  return `${CSV_COLUMNS.map((column) => rounded(column, frame[column])).join()}\n`;
+  return `${CSV_COLUMNS.map((column) => roundedDirection(column, frame[column])).join()}\n`;
 }
 
 function describe({ ambiguity, mirror, ...direction }: FoundDirection): string {
   const angles = ({ azimuthDeg, elevationDeg }: Pick<FoundDirection, 'azimuthDeg' | 'elevationDeg'>) =>
     Object.entries({ azimuth: azimuthDeg, elevation: elevationDeg })
-      .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${rounded('Deg', value)}°`))
+      .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${roundedDirection('Deg', value)}°`))
       .join(', ');
   if (!mirror || angles(mirror) === angles(direction)) return `${angles(direction)}\n`;
   const doubt =

@@ -9,6 +9,7 @@ import type { Job, JobContext, JobKind } from './job.ts';
 const KINDS: Record<string, () => Promise<{ kind: JobKind }>> = {
   pitch: () => import('./pitch.ts'),
   enhance: () => import('./enhance.ts'),
+  separate: () => import('./separate.ts'),
   voice: () => import('./voice.ts'),
 };
 

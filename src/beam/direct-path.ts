@@ -1,64 +1,66 @@
 import { peakLag } from '../dsp/phase-transform.ts';
-import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import { TINY, type Vector } from '../kernels/vectors.ts';
+import type { Cholesky } from '../linalg/cholesky.ts';
+import { type Matrix, StoredMatrix } from '../linalg/matrix.ts';
 import { writeDelay } from './delay.ts';
-import type { BeamGrid } from './grid.ts';
 
-/** The path counts as much as speech whose SNR, summed over frames, is this. */
-const PRIOR_STRENGTH = 10;
-/** The same sum at which a bin is half trusted to tell the delays. */
-const HALF_TRUST_STRENGTH = 100;
-/** The path counts in full once this share of the bins is trusted and agrees with it. */
-const SURE_SHARE = 0.02;
-/** In a room the bins stray from any pure delay, so the path counts by this power of its fit to the trusted ones. */
-const FIT_EXPONENT = 8;
+export const DIRECT_PATH_SETTINGS = {
+  /** The path counts as much as speech whose SNR, summed over frames, is this. */
+  priorStrength: 30,
+  /** The path counts in full once this share of the bins is trusted and agrees with it. */
+  sureShare: 0.02,
+  /** In a room the bins stray from any pure delay, so the path counts by this power of its fit to the trusted ones. */
+  fitExponent: 4,
+  /** A talker who moves is heard in each place too briefly to learn the room's part, and leans on the path far more. */
+  moving: { priorStrength: 100, fitExponent: 2 },
+};
+
+const SILENT_FIT = 1e-4;
 
 /**
- * The pure delays that best fit a talker's steering (Knapp and Carter 1976). They are found in the bins where speech has
- * been strong, and steer those where it has not.
+ * The pure delays that best fit a talker's steering vector (Knapp and Carter 1976). They are found in the bins where
+ * speech has been strong, and steer those where it has not.
  */
 export class DirectPath {
-  private readonly grid: BeamGrid;
-  private readonly steering: Float32Array;
-  private strength = 0;
+  private readonly layout: StftLayout;
+  private readonly path: StoredMatrix;
+  private readonly isMoving: boolean;
+  strength = 0;
 
-  constructor(grid: BeamGrid) {
-    this.grid = grid;
-    this.steering = grid.allocateVector();
+  constructor(layout: StftLayout, channelCount: number, isMoving: boolean) {
+    this.isMoving = isMoving;
+    this.layout = layout;
+    this.path = new StoredMatrix(channelCount, 1, layout.width);
   }
 
-  get isKnown(): boolean {
-    return this.strength > 0;
-  }
-
-  /** Takes each bin's steering, and the summed SNR of the speech that it was learnt from. */
-  fit(v: Vectors, steering: Vector, strength: Vector, reference: number): void {
-    const { layout, width, channelCount } = this.grid;
-    const { fftSize, sampleRate, binCount } = layout;
-    const trust = v.div(strength, v.affine(strength, 1, HALF_TRUST_STRENGTH));
-    const atReference = v.scaleBins(v.slice(steering, 2 * width * reference, 2 * width), v.mul(trust, trust), width);
-    const cross = v.adjointProduct(atReference, steering, 1, width);
+  /** `trust` is from 0 to 1 in each bin, and `levels` are the talker's power in each channel. */
+  fit(steering: Matrix, trust: Vector, reference: number, levels: Float32Array): void {
+    const { v } = steering;
+    const { fftSize, sampleRate, binCount } = this.layout;
+    const { priorStrength, fitExponent } = this.isMoving ? DIRECT_PATH_SETTINGS.moving : DIRECT_PATH_SETTINGS;
+    const cross = steering.timesConjugate(steering.row(reference).scaled(v.mul(trust, trust)));
+    const mostHeight = v.dot(trust, trust) / binCount + TINY;
     let agreement = 0;
-    for (let channel = 0; channel < channelCount; channel++) {
-      const correlation = v.inverseFft(v.slice(cross, 2 * width * channel, 2 * width));
+    levels.forEach((level, channel) => {
+      const correlation = v.inverseFft(cross.row(channel).data);
       const height = v.maximum(correlation);
       const lag = peakLag(v, correlation, fftSize / 2);
-      writeDelay(this.steering, layout, channel, lag / sampleRate, Number(height > 0), 0, binCount);
+      // A silent channel has no noise either, so the least part of the path in it would outweigh all others.
+      const gain = height > SILENT_FIT * mostHeight ? Math.sqrt(level) : 0;
+      writeDelay(this.path.values, this.layout, channel, lag / sampleRate, gain, 0, binCount);
       agreement += height;
-    }
-    const fit = Math.min(1, (agreement * binCount) / (v.dot(trust, trust) + TINY));
-    this.strength = PRIOR_STRENGTH * Math.min(1, agreement / SURE_SHARE) * fit ** FIT_EXPONENT;
+    });
+    const fit = Math.min(1, agreement / mostHeight);
+    this.strength = priorStrength * Math.min(1, agreement / DIRECT_PATH_SETTINGS.sureShare) * fit ** fitExponent;
   }
 
   /** What speech from along the path would add to a step of the power iteration from `steering`. */
-  pull(v: Vectors, noiseFactor: Vector, steering: Vector): Vector {
-    const { grid } = this;
-    const path = v.load(this.steering);
-    const unscaled = grid.solve(v, noiseFactor, path);
-    const overlap = grid.divideBins(v, grid.product(v, steering, unscaled), grid.response(v, path, unscaled));
-    return v.adjointProduct(v.affine(overlap, this.strength, 0), path, 1, grid.width);
-  }
-
-  forget(channel: number): void {
-    this.grid.forget(this.steering, channel);
+  pull(noise: Cholesky, steering: Matrix): Matrix {
+    const { v } = steering;
+    const path = this.path.load(v);
+    const solved = noise.solve(path);
+    const overlap = steering.adjointTimes(solved).over(v.abs(path.adjointTimes(solved).real()));
+    return path.timesConjugate(overlap.times(this.strength));
   }
 }

@@ -5,7 +5,7 @@ import { type Stage, smoothingFactor } from '../dsp/stage.ts';
 import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { writeDelay } from './delay.ts';
-import { directionSteering, fixedSteering, type Steering } from './steering.ts';
+import { directionSteering, fixedSteering, type Steering } from './delays.ts';
 import { superdirectiveWeights } from './superdirective.ts';
 import { TimeDifferences } from './time-differences.ts';
 

@@ -3,7 +3,7 @@ import { bandMask, peakLag, phaseCorrelation } from '../dsp/phase-transform.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import type { Spectra, StftLayout } from '../dsp/stft.ts';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
-import type { Steering } from './steering.ts';
+import type { Steering } from './delays.ts';
 
 /** About a metre of path. */
 const MAX_DELAY_SECONDS = 0.003;

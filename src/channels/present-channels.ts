@@ -59,3 +59,11 @@ export function isSilent(spectra: Spectra, channel: number, width: number): bool
   }
   return true;
 }
+
+/** A frame's channels that are digital silence. A mute of all leaves none out. */
+export function silentChannels(spectra: Spectra, width: number): number[] {
+  const channelCount = spectra.length / (2 * width);
+  const silent: number[] = [];
+  for (let channel = 0; channel < channelCount; channel++) if (isSilent(spectra, channel, width)) silent.push(channel);
+  return silent.length < channelCount ? silent : [];
+}

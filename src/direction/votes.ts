@@ -34,6 +34,11 @@ export class Votes {
     this.sources.sort((a, b) => b.support - a.support);
   }
 
+  /** The direction with most support. */
+  get main(): FoundDirection | undefined {
+    return this.sources[0]?.direction;
+  }
+
   /** The pooled direction, unless it is one from which little came at any moment. */
   confirm(pooled: FoundDirection): FoundDirection {
     const [main] = this.sources;

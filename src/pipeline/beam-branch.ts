@@ -15,8 +15,11 @@ export interface BeamListeners {
 }
 
 /** Offline, long frames hold more of a room's response, and so make better beams. */
-const OFFLINE_STFT = { frameSeconds: 0.048, hopSeconds: 0.012, window: 'hann' } as const;
-const DEREVERBERATION_TOP_HZ = 8000;
+export function offlineLayout(sampleRate: number): StftLayout {
+  return stftLayout({ sampleRate, frameSeconds: 0.064, hopSeconds: 0.016, window: 'hann' });
+}
+
+export const DEREVERBERATION_TOP_HZ = 8000;
 
 /** The stages from checked channels to the beam's spectra in `layout`. Its latency is in samples. */
 export function beamBranch(
@@ -29,7 +32,7 @@ export function beamBranch(
   if (setup.live || !hasFrontEnd(setup)) {
     return inOneStft(setup, layout, recordedNoise, onBeam ? fork(new InverseStft(layout, 1, onBeam), next) : next);
   }
-  const long = stftLayout({ sampleRate: setup.sampleRate, ...OFFLINE_STFT });
+  const long = offlineLayout(setup.sampleRate);
   const reframed = new Stft(layout, 1, 'covering', next);
   const rebuilt = new InverseStft(long, 1, onBeam ? fork(onBeam, reframed) : reframed);
   const { stage, latency } = inOneStft(setup, long, recordedNoise, rebuilt);

@@ -1,10 +1,12 @@
 import { arrivalDelays, type Direction, type MicrophoneArray } from '../../arrays/index.ts';
-import { AdaptiveBeam } from '../beam/adaptive-beam.ts';
+import { AdaptiveBeam, talkerBeams } from '../beam/adaptive-beam.ts';
 import { SteeredBeam } from '../beam/steered-beam.ts';
 import { firstChannelOf, SubArrays } from '../beam/sub-arrays.ts';
+import { everyone, leader, oneTalker, type TalkerFrame } from '../beam/talker-frame.ts';
 import { Dereverberation } from '../dereverb/dereverberation.ts';
-import { type Delayed, type Stage, thin } from '../dsp/stage.ts';
+import { adapt, type Delayed, fork, type Stage, thin } from '../dsp/stage.ts';
 import { type Spectra, type StftLayout, thinnedLayout } from '../dsp/stft.ts';
+import type { TalkerHints } from '../masks/masks.ts';
 
 export const BEAMFORMERS = ['mvdr', 'max-snr', 'superdirective', 'delay-and-sum'] as const;
 export const DEREVERBERATION_MODES = ['auto', 'on', 'off'] as const;
@@ -15,6 +17,8 @@ export interface FrontEndSettings {
   array?: MicrophoneArray;
   /** Needs the array. */
   direction?: Direction;
+  /** Keeps only the talker of this number. */
+  talker?: number;
   beamformer: (typeof BEAMFORMERS)[number];
   dereverberation: (typeof DEREVERBERATION_MODES)[number];
   /** Dereverberation is the dearest stage, and stops here. */
@@ -24,59 +28,95 @@ export interface FrontEndSettings {
   live: boolean;
 }
 
-/** The adaptive stages' cost grows with the square of their channels, so a larger array is taken in parts. */
-const MAX_JOINT_CHANNELS = 12;
-const PART_CHANNELS = 8;
-/** For each adaptive stage. It is shortened where the waiting frames would take more memory than this. */
-const LOOK_AHEAD_SECONDS = 8;
-const LOOK_AHEAD_BYTES = 64e6;
-const MIN_LOOK_AHEAD_SECONDS = 0.5;
+export const FRONT_END_SETTINGS = {
+  /** The adaptive stages' cost grows with the square of their channels, so a larger array is taken in parts. */
+  mostJointChannels: 12,
+  partChannels: 8,
+  /** Each stage looks less far ahead where its waiting frames would take more memory than this. */
+  dereverberation: { seconds: 8, bytes: 48e6 },
+  /** Long enough for most who take part in a conversation to have spoken. */
+  beams: { seconds: 24, bytes: 96e6 },
+  leastLookAheadSeconds: 0.5,
+};
 
-/** Makes one channel of many: dereverberation, then a beam. Its latency is in frames. */
-export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Delayed<Spectra> {
+/**
+ * Makes one channel of many: dereverberation, then beams. It holds everyone, or the one `talker`. Given `leaders`, it
+ * holds whoever leads instead, and tells them that talker's number before each frame. Its latency is in frames.
+ */
+export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>, leaders?: Stage<number>): Delayed<Spectra> {
+  const { layout, channelCount } = settings;
+  const talker = channelCount > 1 ? settings.talker : undefined;
+  const chosen =
+    talker !== undefined ? oneTalker(layout, talker, next) : leaders ? leader(next) : everyone(layout, next);
+  const named = leaders && adapt<TalkerFrame, number>(leaders, ([first]) => talker ?? first.talker);
+  return talkerStreams(settings, {}, named ? fork(named, chosen) : chosen);
+}
+
+/** The stages from the channels' spectra to a stream for each talker. Its latency is in frames. */
+export function talkerStreams(
+  settings: FrontEndSettings,
+  hints: TalkerHints,
+  next: Stage<TalkerFrame>,
+): Delayed<Spectra> {
   const { layout, channelCount, array, direction, beamformer, beamStep = 1, live } = settings;
+  const { mostJointChannels, leastLookAheadSeconds } = FRONT_END_SETTINGS;
   const beamLayout = thinnedLayout(layout, beamStep);
-  const bytesPerSecond = (8 * layout.width * channelCount) / layout.hopSeconds;
-  const affordableSeconds = Math.max(MIN_LOOK_AHEAD_SECONDS, LOOK_AHEAD_BYTES / bytesPerSecond);
-  const lookAheadSeconds = live ? 0 : Math.min(LOOK_AHEAD_SECONDS, affordableSeconds);
+
+  function lookAhead(stage: 'dereverberation' | 'beams', heldChannels: number): number {
+    const { seconds, bytes } = FRONT_END_SETTINGS[stage];
+    const affordable = (bytes * beamLayout.hopSeconds) / (8 * layout.width * heldChannels);
+    return live ? 0 : Math.min(seconds, Math.max(leastLookAheadSeconds, affordable));
+  }
 
   function dereverberated(count: number, beam: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
     const latency = beamStep * beam.latency;
     if (mode === 'off') return { stage: beamStep > 1 ? thin(beamStep, beam.stage) : beam.stage, latency };
+    const lookAheadSeconds = lookAhead('dereverberation', channelCount);
     const options = { topHz: settings.dereverberationTopHz, always: mode === 'on', step: beamStep };
     const stage = new Dereverberation({ layout, channelCount: count, lookAheadSeconds, ...options }, beam.stage);
     return { stage, latency: stage.latencyFrames + latency };
   }
 
-  function adaptiveBeam(count: number, delays: number[] | undefined, after: Stage<Spectra>): Delayed<Spectra> {
-    const stage = new AdaptiveBeam({ layout: beamLayout, channelCount: count, lookAheadSeconds, delays }, after);
+  function beams(count: number, delays?: number[]): Delayed<Spectra> {
+    const lookAheadSeconds = lookAhead('beams', count);
+    const stage = talkerBeams({ layout: beamLayout, channelCount: count, lookAheadSeconds, delays, ...hints }, next);
     return { stage, latency: stage.latencyFrames };
   }
 
+  const alone = adapt<Spectra, TalkerFrame>(next, (spectrum) => [{ talker: 0, spectrum, presence: 1 }]);
   // One channel leaves little to predict from, so it is dereverberated only on request.
   const asked = settings.dereverberation === 'on' ? 'on' : 'off';
-  if (channelCount === 1) return dereverberated(1, { stage: next, latency: 0 }, asked);
+  if (channelCount === 1) return dereverberated(1, { stage: alone, latency: 0 }, asked);
 
   if (beamformer === 'superdirective' || beamformer === 'delay-and-sum') {
-    if (asked === 'on' && channelCount > MAX_JOINT_CHANNELS) {
+    if (asked === 'on' && channelCount > mostJointChannels) {
       throw new RangeError(
-        `A ${beamformer} beam can be dereverberated with up to ${MAX_JOINT_CHANNELS} channels, but there are ${channelCount}; use the default beamformer.`,
+        `A ${beamformer} beam can be dereverberated with up to ${mostJointChannels} channels, but there are ${channelCount}; use the default beamformer.`,
       );
     }
-    const stage = new SteeredBeam({ layout: beamLayout, channelCount, beamformer, array, direction }, next);
-    const mode = channelCount > MAX_JOINT_CHANNELS ? 'off' : settings.dereverberation;
+    const stage = new SteeredBeam({ layout: beamLayout, channelCount, beamformer, array, direction }, alone);
+    const mode = channelCount > mostJointChannels ? 'off' : settings.dereverberation;
     return dereverberated(channelCount, { stage, latency: 0 }, mode);
   }
 
   const delays = array && direction && [...arrivalDelays(array, direction)];
-  const part = (first: number, count: number, after: Stage<Spectra>) =>
-    dereverberated(count, adaptiveBeam(count, delays?.slice(first, first + count), after));
-  if (channelCount <= MAX_JOINT_CHANNELS) return part(0, channelCount, next);
+  const heads = beamChannels(channelCount);
+  if (heads.length === channelCount) return dereverberated(channelCount, beams(channelCount, delays));
 
-  const partCount = Math.ceil(channelCount / PART_CHANNELS);
-  const partDelays =
-    delays && Array.from({ length: partCount }, (_, index) => delays[firstChannelOf(index, partCount, channelCount)]);
-  const joint = adaptiveBeam(partCount, partDelays, next);
-  const stage = new SubArrays(layout, channelCount, partCount, part, joint.stage);
+  // Each part keeps everyone, in time with its first channel, so the parts are an array in which talkers can be told apart.
+  const part = (first: number, count: number, after: Stage<Spectra>) => {
+    const options = { layout: beamLayout, channelCount: count, lookAheadSeconds: lookAhead('beams', channelCount) };
+    const stage = new AdaptiveBeam({ ...options, delays: delays?.slice(first, first + count) }, after);
+    return dereverberated(count, { stage, latency: stage.latencyFrames });
+  };
+  const joint = beams(heads.length, delays && heads.map((channel) => delays[channel]));
+  const stage = new SubArrays(layout, channelCount, heads.length, part, joint.stage);
   return { stage, latency: stage.latencyFrames + beamStep * joint.latency };
+}
+
+/** The channels at which the talkers' steering vectors stand: all, or of a large array the first of each part. */
+export function beamChannels(channelCount: number): number[] {
+  const { mostJointChannels, partChannels } = FRONT_END_SETTINGS;
+  const count = channelCount <= mostJointChannels ? channelCount : Math.ceil(channelCount / partChannels);
+  return Array.from({ length: count }, (_, part) => firstChannelOf(part, count, channelCount));
 }

@@ -19,6 +19,7 @@ export const FRONT_END_NAMES: OptionNames<FrontEndOptions> = {
   ...INPUT_NAMES,
   azimuthDeg: true,
   elevationDeg: true,
+  talker: true,
   beamformer: true,
   dereverberation: true,
   live: true,

@@ -1,13 +1,16 @@
 import type { Direction, MicrophoneArray } from '../../arrays/index.ts';
 import type { StreamFormat } from '../dsp/audio.ts';
 import { checkChoice } from '../dsp/choices.ts';
+import { MAX_TALKERS } from '../masks/masks.ts';
 import { BEAMFORMERS, DEREVERBERATION_MODES, type FrontEndSettings } from './front-end.ts';
 import { chooseChannels, type InputOptions } from './input.ts';
 
 /** How the channels are made into one. */
 export interface FrontEndOptions extends InputOptions {
-  /** Fixes the beam on a direction, which needs the array. By default it follows whoever speaks. */
+  /** Fixes the beam on a direction, which needs the array. By default there is a beam for each talker. */
   azimuthDeg?: number;
+  /** Keeps only this talker, counted from 0 in the order in which they first speak, as `separate` does. Not live. */
+  talker?: number;
   /** Goes with `azimuthDeg`. Default 0. */
   elevationDeg?: number;
   /**
@@ -32,12 +35,40 @@ export function setUp(options: StreamFormat & FrontEndOptions): Setup {
   checkChoice('beamformer', BEAMFORMERS, beamformer);
   checkChoice('dereverberation', DEREVERBERATION_MODES, dereverberation);
   const direction = directionOf(options, array);
-  return { sampleRate, channelCount: indices.length, indices, array, direction, beamformer, dereverberation, live };
+  const { talker } = options;
+  const setup = {
+    sampleRate,
+    channelCount: indices.length,
+    indices,
+    array,
+    direction,
+    beamformer,
+    dereverberation,
+    live,
+  };
+  if (talker !== undefined) checkTalker(talker, setup);
+  return { ...setup, talker };
 }
 
 /** Whether any stage lies between the channels and their beam. */
 export function hasFrontEnd({ channelCount, dereverberation }: Setup): boolean {
   return channelCount > 1 || dereverberation === 'on';
+}
+
+function checkTalker(talker: number, { direction, beamformer, live, channelCount }: Setup): void {
+  if (!(Number.isInteger(talker) && talker >= 0 && talker < MAX_TALKERS)) {
+    throw new RangeError(`Expected a talker's number from 0 to ${MAX_TALKERS - 1}, but got ${talker}.`);
+  }
+  if (live || direction || (beamformer !== 'mvdr' && beamformer !== 'max-snr')) {
+    throw new RangeError(
+      'A talker is chosen by number only offline, by the default beam and with no azimuth; else give their direction alone.',
+    );
+  }
+  if (talker > 0 && channelCount === 1) {
+    throw new RangeError(
+      'Talkers are told apart by where they are, which one channel does not show; give all the microphones.',
+    );
+  }
 }
 
 function directionOf(options: FrontEndOptions, array: MicrophoneArray | undefined): Direction | undefined {

@@ -1,0 +1,69 @@
+import { silentChannels } from '../channels/present-channels.ts';
+import type { FrameHistory } from '../dsp/frame-history.ts';
+import type { StftLayout } from '../dsp/stft.ts';
+import type { Vectors } from '../kernels/vectors.ts';
+import { Matrix } from '../linalg/matrix.ts';
+import type { Stretch } from './turns.ts';
+
+/** A syllable or so: long enough to show where it comes from, and seldom shared by two turns. */
+const SEGMENT_SECONDS = 0.25;
+/** Frames closer than this say nearly the same of who speaks. */
+const SAMPLE_SECONDS = 0.032;
+
+/** A stretch of a stream whose frames are all at hand, cut into segments. Of each segment, a few frames are sampled. */
+export class Passage {
+  readonly layout: StftLayout;
+  readonly channelCount: number;
+  /** The stream's frames from `first` up to `end`. */
+  readonly first: number;
+  readonly end: number;
+  /** Frames from one sampled frame to the next. */
+  readonly stride: number;
+  readonly samplesPerSegment: number;
+  readonly framesPerSegment: number;
+  readonly segmentCount: number;
+  private readonly history: FrameHistory;
+
+  constructor(layout: StftLayout, channelCount: number, history: FrameHistory, first: number) {
+    this.layout = layout;
+    this.channelCount = channelCount;
+    this.history = history;
+    this.first = first;
+    this.end = history.count;
+    this.stride = Math.max(1, Math.round(SAMPLE_SECONDS / layout.hopSeconds));
+    this.samplesPerSegment = Math.round(SEGMENT_SECONDS / (this.stride * layout.hopSeconds));
+    this.framesPerSegment = this.samplesPerSegment * this.stride;
+    this.segmentCount = Math.ceil((this.end - first) / this.framesPerSegment);
+  }
+
+  get segmentSeconds(): number {
+    return this.framesPerSegment * this.layout.hopSeconds;
+  }
+
+  /** For each sampled frame, 1 if it lies in one of these stretches of the stream's frames, else 0. Without any, all do. */
+  coverage(stretches?: readonly Stretch[]): Float32Array {
+    const coverage = new Float32Array(this.segmentCount * this.samplesPerSegment).fill(stretches ? 0 : 1);
+    const sampleAt = (frame: number) => Math.max(0, (Math.min(frame, this.end) - this.first) / this.stride);
+    for (const { start, end } of stretches ?? [])
+      coverage.fill(1, Math.floor(sampleAt(start)), Math.ceil(sampleAt(end)));
+    return coverage;
+  }
+
+  /** A column for each sampled frame of a segment. Those past the end are zeros. */
+  frames(v: Vectors, segment: number): Matrix {
+    const start = this.first + segment * this.framesPerSegment;
+    const frames = this.history.load(v, start, this.samplesPerSegment, this.stride);
+    return new Matrix(v, frames, this.channelCount, this.layout.width);
+  }
+
+  /** The channels that are silent just after a segment. A failing one is silenced late, so its last sound is suspect. */
+  absent(segment: number): number[] {
+    const after = this.first + Math.round((segment + 1.5) * this.framesPerSegment);
+    return silentChannels(this.history.at(Math.min(after, this.end - 1)), this.layout.width);
+  }
+
+  /** The frames without those channels. */
+  soundFrames(v: Vectors, segment: number): Matrix {
+    return this.frames(v, segment).without(this.absent(segment), false);
+  }
+}

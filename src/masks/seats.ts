@@ -1,0 +1,67 @@
+import { meanOf } from '../dsp/sums.ts';
+import { cosine, deflate, type Place, placeOf } from './places.ts';
+
+export const SEAT_SETTINGS = {
+  /**
+   * Places with a smaller cosine than the first are apart: two talkers give under 0.2, and two groups of one talker's
+   * segments over 0.3. The others are tried in turn when fewer talkers are found than the user has counted.
+   */
+  apartCosines: [0.27, 0.45, 0.6, 0.75],
+  /** A segment is at a seat if it is this share as like it as the seat is like itself. */
+  heardShare: 0.3,
+  /** Segments this few apart are neighbours. */
+  nearSegments: 4,
+  /** Where a walk passes from one seat to the next, this share of the neighbours' similarity is neither seat's. */
+  walkShare: 0.12,
+  /** Seats that are only just apart need no more than one smooth change from one to the other. */
+  stroll: { cosine: 0.15, share: 0.4, changes: 1 },
+  /** A talker moves if their segments are on average less than this share as alike as neighbours are. */
+  stillShare: 0.7,
+};
+
+/** For each of the first `count` segments, the index of the seat that it is at, or −1. */
+export function assignSegments(seats: readonly Place[], count: number): number[] {
+  return Array.from({ length: count }, (_, segment) => {
+    const fits = seats.map(({ affinities, purity }) => affinities[segment] / purity);
+    const best = Math.max(...fits);
+    return best > SEAT_SETTINGS.heardShare ? fits.indexOf(best) : -1;
+  });
+}
+
+/**
+ * The pairs of seats that one talker has walked between. Two talkers who overlap also pass smoothly from one seat to the
+ * other, but through a mixture of both, whereas a walk leads through places of its own.
+ */
+export function findWalks(similarities: readonly Float32Array[], seats: readonly Place[], count: number): number[][] {
+  const { nearSegments, walkShare, stroll } = SEAT_SETTINGS;
+  const residuals = similarities.map((row) => row.slice());
+  for (const { members } of seats) deflate(residuals, placeOf(residuals, members));
+  const assigned = assignSegments(seats, count);
+  const pairs = seats.flatMap((_, b) => Array.from({ length: b }, (_, a) => [a, b]));
+  return pairs.filter(([a, b]) => {
+    const segments = [...assigned.keys()].filter((segment) => assigned[segment] === a || assigned[segment] === b);
+    const neighbours = segments.flatMap((i, at) => segments.slice(at + 1, at + 1 + nearSegments).map((j) => [i, j]));
+    const meanAt = (matrix: readonly Float32Array[], isAcross: boolean) =>
+      meanOf(neighbours.flatMap(([i, j]) => ((assigned[i] !== assigned[j]) === isAcross ? matrix[i][j] : [])));
+    const usual = meanAt(similarities, false);
+    const changes = segments.filter((segment, at) => at > 0 && assigned[segment] !== assigned[segments[at - 1]]).length;
+    const isClose = cosine(seats[a], seats[b]) > stroll.cosine && changes <= stroll.changes;
+    return (
+      meanAt(residuals, true) > walkShare * usual || (isClose && meanAt(similarities, true) > stroll.share * usual)
+    );
+  });
+}
+
+/** Whether a talker's segments grow less alike with the time between them. */
+export function isMoving(similarities: readonly Float32Array[], segments: readonly number[]): boolean {
+  const { stillShare, nearSegments } = SEAT_SETTINGS;
+  const [near, all]: number[][] = [[], []];
+  for (const a of segments) {
+    // Adjacent segments can share a syllable, and are alike for that.
+    for (const b of segments.filter((other) => other > a + 1)) {
+      all.push(similarities[a][b]);
+      if (b - a <= nearSegments) near.push(similarities[a][b]);
+    }
+  }
+  return meanOf(all) < stillShare * meanOf(near);
+}
