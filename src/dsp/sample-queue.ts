@@ -12,6 +12,10 @@ export class SampleQueue {
     this.rings = allocateChannels(channelCount, Math.ceil(capacity));
   }
 
+  get channelCount(): number {
+    return this.rings.length;
+  }
+
   add(block: Block): void {
     const { length } = block[0];
     if (this.end - this.start + length > this.rings[0].length) this.grow(2 * (this.end - this.start + length));

@@ -8,20 +8,17 @@ export class Bands {
   readonly count: number;
   private readonly width: number;
   private readonly edges: Float32Array;
-  private readonly centres: Float32Array;
+  /** The bands' centres, between the two ends. */
+  private readonly knots: Float32Array;
 
   constructor(count: number, sampleRate: number, fftSize: number) {
     const topBin = (Math.min(TOP_HZ, sampleRate / 2) * fftSize) / sampleRate;
     const binAt = (place: number) => topBin * ((place + 1) / (count + 1)) ** 2;
     this.count = count;
     this.width = fftSize / 2 + 4;
-    this.edges = new Float32Array(count + 1).map((_, edge) => Math.round(binAt(edge)));
-    this.edges[count] = fftSize / 2;
-    this.centres = new Float32Array(count).map((_, band) => binAt(band + 0.5));
-    this.knots = Float32Array.of(0, ...this.centres, this.width);
+    this.edges = Float32Array.of(...Array.from({ length: count }, (_, edge) => Math.round(binAt(edge))), fftSize / 2);
+    this.knots = Float32Array.of(0, ...Array.from({ length: count }, (_, band) => binAt(band + 0.5)), this.width);
   }
-
-  private readonly knots: Float32Array;
 
   sums(v: Vectors, bins: Vector): Vector {
     return v.sumsBetween(bins, v.load(this.edges));

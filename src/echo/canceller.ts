@@ -1,14 +1,13 @@
 import { allocateChannels, type Block, cutBlock, MAX_BLOCK_LENGTH, type StreamFormat } from '../dsp/audio.ts';
-import { FrameHistory } from '../dsp/frame-history.ts';
 import { Resampler } from '../dsp/resampler.ts';
 import { SampleQueue } from '../dsp/sample-queue.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
-import { type Vectors, vectors } from '../kernels/vectors.ts';
+import { TINY, type Vectors, vectors } from '../kernels/vectors.ts';
 import { DelaySearch } from './delay-search.ts';
-import { EchoFilter, type EchoStreams } from './echo-filter.ts';
+import { EchoFilter } from './echo-filter.ts';
 import { INTERPOLATION_REACH } from './reference.ts';
 import { ECHO, type EchoGrid, type EchoSettings, echoGrid, HOPS_PER_STEP } from './settings.ts';
-import { Suppressor } from './suppressor.ts';
+import { type FilteredHop, Suppressor } from './suppressor.ts';
 
 export interface EchoCancellerOptions extends StreamFormat {
   playback: StreamFormat;
@@ -34,57 +33,46 @@ export class EchoCanceller implements Stage<Block> {
   readonly latencySamples: number;
   private readonly settings: EchoSettings;
   private readonly grid: EchoGrid;
-  private readonly streams: EchoStreams;
+  private readonly microphones: SampleQueue;
+  private readonly playback: SampleQueue;
   private readonly resampler: Resampler;
   private readonly search: DelaySearch;
   /** Samples for which a hop waits, and of those the ones by which its echo may precede the playback. */
   private readonly wait: number;
   private readonly lead: number;
-  /** Each hop's errors, channel after channel, and then the filter's misalignment in each band. */
-  private readonly held: FrameHistory;
+  /** Hops that are filtered and not yet handed on, in a ring. */
+  private readonly held: FilteredHop[] = [];
   private readonly heldCount: number;
-  private readonly searchHops: number;
-  private readonly guide: Float32Array[];
+  private filter: EchoFilter;
   private suppressor: Suppressor;
-  private filter?: EchoFilter;
-  /** Samples from the filter's first tap to the echo's peak. */
-  private margin = 0;
-  private isProven = false;
-  private fruitlessSearches = 0;
-  /** The hop at which the held ones are to be done again. */
-  private redoAt?: number;
+  private state: 'searching' | 'trying' | 'cancelling' = 'searching';
+  /** Hops that have been filtered and handed on, and the one at which the held ones are to be filtered again. */
+  private filtered = 0;
   private released = 0;
+  private redoAt?: number;
 
   constructor(options: EchoCancellerOptions, next: Stage<Block>) {
     const { sampleRate, channelCount, playback, live } = options;
     this.options = options;
     this.next = next;
     this.settings = { ...ECHO, ...options.settings };
-    const { maxDelaySeconds, holdSeconds, bandCount } = this.settings;
+    const { maxDelaySeconds, marginSeconds, holdSeconds } = this.settings;
     this.grid = echoGrid(sampleRate, this.settings);
-    const { hop, fftSize } = this.grid;
     this.resampler = new Resampler(
       { channelCount: playback.channelCount, fromRate: playback.sampleRate, toRate: sampleRate },
       sink((block) => this.addPlayback(block)),
     );
-    const leadSeconds = live ? LIVE_LEAD_SECONDS : maxDelaySeconds + 2 * this.settings.marginSeconds;
-    this.lead = Math.round(leadSeconds * sampleRate);
+    this.lead = Math.round((live ? LIVE_LEAD_SECONDS : maxDelaySeconds + 2 * marginSeconds) * sampleRate);
     this.wait =
       this.lead + INTERPOLATION_REACH + Math.ceil((this.resampler.latencySamples * sampleRate) / playback.sampleRate);
-    this.heldCount = live ? 0 : Math.round((holdSeconds * sampleRate) / hop);
-    this.latencySamples = this.wait + (this.heldCount + 2) * hop - 1;
-    this.held = new FrameHistory(channelCount * hop + bandCount, this.heldCount + 1);
-    const capacity = this.latencySamples + fftSize + MAX_BLOCK_LENGTH;
-    this.streams = {
-      microphones: new SampleQueue(channelCount, capacity),
-      microphoneCount: channelCount,
-      playback: new SampleQueue(playback.channelCount, capacity + 2 * maxDelaySeconds * sampleRate),
-      playbackCount: playback.channelCount,
-    };
+    this.heldCount = live ? 0 : this.hopsIn(holdSeconds);
+    this.latencySamples = this.wait + (this.heldCount + 2) * this.grid.hop - 1;
+    const capacity = this.latencySamples + this.pastSamples + MAX_BLOCK_LENGTH;
+    this.microphones = new SampleQueue(channelCount, capacity);
+    this.playback = new SampleQueue(playback.channelCount, capacity + 2 * maxDelaySeconds * sampleRate);
     this.search = new DelaySearch(this.settings, sampleRate, playback.channelCount, live ? 0 : maxDelaySeconds);
-    this.searchHops = HOPS_PER_STEP * Math.round(this.search.intervalSeconds / this.grid.stepSeconds);
-    this.guide = allocateChannels(1, hop);
-    this.suppressor = new Suppressor(this.settings, this.grid, channelCount);
+    this.filter = new EchoFilter(this.settings, this.grid, this.microphones, this.playback);
+    this.suppressor = new Suppressor(this.settings, this.grid, channelCount, playback.channelCount);
   }
 
   /** Takes the playback's next samples. They must come no later than the microphones' of the same time. */
@@ -97,153 +85,165 @@ export class EchoCanceller implements Stage<Block> {
       for (const piece of cutBlock(block)) this.push(piece);
       return;
     }
-    const { microphones } = this.streams;
-    microphones.add(block);
-    if ((this.held.count + 1) * this.grid.hop + this.wait > microphones.end) this.next.idle?.();
-    while ((this.held.count + 1) * this.grid.hop + this.wait <= microphones.end) this.advance();
+    this.microphones.add(block);
+    while ((this.filtered + 1) * this.grid.hop + this.wait <= this.microphones.end) this.advance();
   }
 
   flush(): void {
-    const hopCount = Math.ceil(this.streams.microphones.end / this.grid.hop);
     this.resampler.flush();
-    while (this.held.count <= hopCount) this.advance();
+    while ((this.filtered - 1) * this.grid.hop < this.microphones.end) this.advance();
     if (this.redoAt !== undefined) this.redo();
-    while (this.released < this.held.count) this.release();
+    while (this.released < this.filtered) this.release();
     this.next.flush();
   }
 
   reset(): void {
-    for (const part of [this.resampler, this.search, this.held, this.streams.microphones, this.streams.playback])
-      part.reset();
-    this.suppressor = new Suppressor(this.settings, this.grid, this.options.channelCount);
-    this.filter = this.redoAt = undefined;
-    this.isProven = false;
-    this.released = this.fruitlessSearches = 0;
+    const { settings, grid, microphones, playback } = this;
+    for (const part of [this.resampler, this.search, microphones, playback]) part.reset();
+    this.filter = new EchoFilter(settings, grid, microphones, playback);
+    this.suppressor = new Suppressor(settings, grid, microphones.channelCount, playback.channelCount);
+    this.state = 'searching';
+    this.filtered = this.released = 0;
+    this.redoAt = undefined;
     this.next.reset();
   }
 
+  /** How far back the filter may read, besides the delay. */
+  private get pastSamples(): number {
+    const { reusedPastSeconds, tailSeconds } = this.settings;
+    return Math.ceil((reusedPastSeconds + tailSeconds) * this.grid.sampleRate) + 2 * this.grid.fftSize;
+  }
+
+  private hopsIn(seconds: number): number {
+    return Math.round(seconds / this.grid.hopSeconds);
+  }
+
   private addPlayback(block: Block): void {
-    this.streams.playback.add(block);
+    this.playback.add(block);
     this.search.addPlayback(block);
   }
 
+  private heldAt(index: number): FilteredHop {
+    const place = index % (this.heldCount + 1);
+    this.held[place] ??= this.makeHop();
+    return this.held[place];
+  }
+
+  private makeHop(): FilteredHop {
+    const { hop } = this.grid;
+    return {
+      errors: allocateChannels(this.microphones.channelCount, hop),
+      played: allocateChannels(this.playback.channelCount, hop),
+      remainingGains: new Float32Array(this.settings.bandCount),
+    };
+  }
+
   private advance(): void {
-    const index = this.held.count;
-    this.listen(index);
-    const v = vectors();
-    this.cancel(v, index, this.held.add(), true);
-    if (this.filter) {
-      this.isProven ||= this.filter.removedRatio > this.settings.provenRatio;
-      if (this.filter.gain.hasChanged) this.planRedo();
+    const index = this.filtered++;
+    const { filter, settings } = this;
+    const { pathStart } = filter;
+    const result = this.heldAt(index);
+    const guide = this.cancel(vectors(), index, result, true);
+    if (this.state === 'trying' && filter.removedRatio > settings.provenRatio) this.state = 'cancelling';
+
+    this.search.addMicrophone([result.errors[guide]]);
+    if (index % (HOPS_PER_STEP * this.hopsIn(this.search.intervalSeconds / HOPS_PER_STEP)) === HOPS_PER_STEP / 2) {
+      const v = vectors();
+      const seconds = this.search.search(v, filter.reference.clock.drifted / this.grid.sampleRate);
+      // While the filter does its work, a peak is a reflection that it has yet to learn.
+      if (seconds !== undefined && filter.removedRatio < settings.provenRatio) this.follow(v, index + 1, seconds);
+    }
+
+    if (this.heldCount > 0 && (filter.pathStart !== pathStart || this.state === 'trying')) {
+      this.redoAt ??= index + this.hopsIn(settings.holdSeconds - settings.noticeSeconds);
     }
     if (index === this.redoAt) this.redo();
-    if (this.held.count - this.released > this.heldCount) this.release();
+    if (this.filtered - this.released > this.heldCount) this.release();
   }
 
-  /** Gives the search the first microphone that has sound, and follows what it finds. */
-  private listen(index: number): void {
+  /** Takes up an echo that the search has found, from a hop on. */
+  private follow(v: Vectors, index: number, delaySeconds: number): void {
     const { hop, sampleRate } = this.grid;
-    let v = vectors();
-    for (let channel = 0; channel < this.options.channelCount; channel++) {
-      const samples = this.streams.microphones.load(v, channel, index * hop, hop);
-      v.store(this.guide[0], samples);
-      if (v.dot(samples, samples) > 0) break;
-    }
-    this.search.addMicrophone(this.guide);
-    if (index % this.searchHops !== HOPS_PER_STEP / 2) return;
-    v = vectors();
-    const seconds = this.search.search(v, (this.filter?.clock.drifted ?? 0) / sampleRate);
-    if (seconds !== undefined) this.follow(v, index, seconds);
+    const { headSeconds, marginSeconds, foundSeconds } = this.settings;
+    const { filter } = this;
+    const { clock } = filter.reference;
+    const start = Math.round(
+      Math.max((delaySeconds - marginSeconds) * sampleRate, Math.min(0, clock.drifted) - this.lead),
+    );
+    const tap = start - clock.delayAt(index * hop);
+    const isInHead =
+      this.state !== 'searching' && tap > (-marginSeconds * sampleRate) / 2 && tap < headSeconds * sampleRate;
+    // A filter that has just begun needs time, and no new start.
+    if (isInHead && index - filter.pathStart < this.hopsIn(this.settings.reusedPastSeconds)) return;
+    clock.set(index * hop, start);
+    filter.restart(v, index - this.hopsIn(foundSeconds), this.search.powerRatio * this.microphones.channelCount);
+    filter.reference.rewind(filter.pathStart);
+    this.search.forget();
+    if (this.state === 'searching') this.state = 'trying';
   }
 
-  private follow(v: Vectors, index: number, seconds: number): void {
-    const { hop, sampleRate } = this.grid;
-    const { jumpSeconds, jumpRatio, marginSeconds, provenRatio } = this.settings;
-    const known = this.filter ? (this.filter.clock.delayAt(index * hop) + this.margin) / sampleRate : Number.NaN;
-    const isNew =
-      !this.filter ||
-      (Math.abs(seconds - known) > jumpSeconds &&
-        this.search.heightAt(seconds) > jumpRatio * this.search.heightAt(known));
-    this.filter ??= new EchoFilter(this.settings, this.grid, this.streams);
-    const { clock, gain, removedRatio } = this.filter;
-    // A clear echo of which nothing is removed has come back after the filter had learnt that it was gone.
-    this.fruitlessSearches = removedRatio < provenRatio && !isNew ? this.fruitlessSearches + 1 : 0;
-    if (!isNew && this.fruitlessSearches < 4) return;
-    this.fruitlessSearches = 0;
-    gain.doubt();
-    this.planRedo();
-    if (!isNew) return;
-    const delay = Math.round(Math.max((seconds - marginSeconds) * sampleRate, Math.min(0, clock.drifted) - this.lead));
-    this.margin = seconds * sampleRate - delay;
-    clock.set(index * hop, delay);
-    this.filter.seek(v, index);
-  }
-
-  /** Fills a frame for `held`. */
-  private cancel(v: Vectors, index: number, frame: Float32Array, learns: boolean): void {
-    const { hop } = this.grid;
-    const { channelCount } = this.options;
-    if (
-      this.filter?.cancel(v, index, frame, learns) &&
-      this.isProven &&
-      !(this.options.mayBeMiswired && this.filter.silentCount >= 2)
-    ) {
-      frame.set(this.filter.gain.misalignment, channelCount * hop);
-      return;
+  /** Filters a hop, and gives the first microphone that has sound in it. */
+  private cancel(v: Vectors, index: number, result: FilteredHop, learns: boolean): number {
+    const { filter, microphones } = this;
+    const { hop, fftSize } = this.grid;
+    const { reference } = filter;
+    const sounding: number[] = [];
+    for (const [channel, samples] of result.errors.entries()) {
+      microphones.copyTo(samples, channel, index * hop);
+      if (samples.some(Boolean)) sounding.push(channel);
     }
-    for (let channel = 0; channel < channelCount; channel++) {
-      frame.set(v.view(this.streams.microphones.load(v, channel, index * hop, hop), hop), channel * hop);
-    }
-    frame.fill(0, channelCount * hop);
-  }
+    result.remainingGains.fill(0);
+    if (this.state !== 'searching') reference.advanceTo(v, index);
+    for (const [channel, samples] of result.played.entries())
+      v.store(samples, reference.played(v, channel, index, hop));
+    if (reference.isSilent) return sounding[0] ?? 0;
 
-  private planRedo(): void {
-    const { holdSeconds, noticeSeconds } = this.settings;
-    if (this.heldCount > 0)
-      this.redoAt ??= this.held.count + Math.round(this.heldCount * (1 - noticeSeconds / holdSeconds));
+    const echoes = filter.echoes(v, index);
+    const isMiswired = this.options.mayBeMiswired && echoes.length - sounding.length >= 2;
+    if (this.state === 'cancelling' && !isMiswired) {
+      for (const channel of sounding) {
+        const samples = result.errors[channel];
+        v.store(samples, v.sub(v.load(samples), v.slice(echoes[channel], fftSize - hop, hop)));
+      }
+      result.remainingGains.set(filter.gain.remainingGains);
+    }
+    if (learns) filter.learn(v, index, echoes);
+    return sounding[0] ?? 0;
   }
 
   /** Filters the held hops again with the path as it is now known, from the hop on at which that began to be better. */
   private redo(): void {
-    const { held, released, filter } = this;
+    const { released, filtered } = this;
     this.redoAt = undefined;
-    if (!filter || !this.isProven) return;
-    const energyOf = (v: Vectors, frame: Float32Array) => {
-      const errors = v.load(frame.subarray(0, -this.settings.bandCount));
-      return v.dot(errors, errors) + 1e-30;
-    };
-    filter.seek(vectors(), released);
-    const frames: Float32Array[] = [];
+    if (this.state !== 'cancelling') return;
+    const energyOf = (v: Vectors, { errors }: FilteredHop) =>
+      errors.map(v.load).reduce((sum, samples) => sum + v.dot(samples, samples), TINY);
+    this.filter.reference.rewind(released);
+    const results: FilteredHop[] = [];
     let [loss, worstLoss, start] = [0, 0, 0];
-    for (let index = released; index < held.count; index++) {
+    for (let index = released; index < filtered; index++) {
       const v = vectors();
-      const frame = held.at(index).slice();
-      this.cancel(v, index, frame, false);
-      frames.push(frame);
-      loss += Math.log(energyOf(v, frame) / energyOf(v, held.at(index)));
-      if (loss > worstLoss) [worstLoss, start] = [loss, frames.length];
+      const result = this.makeHop();
+      this.cancel(v, index, result, false);
+      results.push(result);
+      loss += Math.log(energyOf(v, result) / energyOf(v, this.heldAt(index)));
+      if (loss > worstLoss) [worstLoss, start] = [loss, results.length];
     }
-    for (let place = start; place < frames.length; place++) held.at(released + place).set(frames[place]);
+    for (let place = start; place < results.length; place++)
+      Object.assign(this.heldAt(released + place), results[place]);
   }
 
   private release(): void {
-    const { hop, fftSize, sampleRate } = this.grid;
-    const { microphones, playback } = this.streams;
-    const { bandCount, maxDelaySeconds, tailSeconds, transformSeconds } = this.settings;
+    const { hop, sampleRate } = this.grid;
+    const { microphones, playback } = this;
     const index = this.released++;
-    const v = vectors();
-    const frame = v.load(this.held.at(index));
-    const channels = Array.from({ length: this.options.channelCount }, (_, channel) => channel);
-    const output = this.suppressor.suppress(
-      v,
-      channels.map((channel) => microphones.load(v, channel, index * hop, hop)),
-      channels.map((channel) => v.slice(frame, channel * hop, hop)),
-      v.slice(frame, channels.length * hop, bandCount),
-    );
+    const output = this.suppressor.suppress(vectors(), this.heldAt(index));
     const count = Math.min(hop, microphones.end - (index - 1) * hop);
-    microphones.discard(index * hop - fftSize);
-    const pastSeconds = maxDelaySeconds + tailSeconds + 2 * transformSeconds;
-    playback.discard(Math.floor(index * hop - pastSeconds * sampleRate - (this.filter?.clock.drifted ?? 0)));
+    const oldest = index * hop - this.pastSamples;
+    microphones.discard(oldest);
+    playback.discard(
+      Math.floor(oldest - this.settings.maxDelaySeconds * sampleRate - this.filter.reference.clock.drifted),
+    );
     if (index > 0 && count > 0)
       this.next.push(count < hop ? output.map((samples) => samples.subarray(0, count)) : output);
   }

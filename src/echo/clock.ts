@@ -37,7 +37,7 @@ export class Clock {
     const seconds = elapsed / this.grid.sampleRate;
     this.delayVariance +=
       elapsed * (2 * this.covariance + elapsed * this.driftVariance) +
-      this.settings.tq * this.grid.sampleRate ** 2 * seconds * 1e-3;
+      (this.settings.jitter * this.grid.sampleRate) ** 2 * seconds;
     this.covariance += elapsed * this.driftVariance;
     this.driftVariance += this.settings.driftChange ** 2 * seconds;
 
@@ -46,12 +46,10 @@ export class Clock {
     this.delay += growth;
     this.drifted += growth;
     this.position = position;
-    const limit = MAX_DEVIATIONS * this.settings.drift;
+    const limit = this.settings.maxDrift;
     this.drift = Math.max(-limit, Math.min(limit, this.drift + this.covariance * weight * lateness));
     this.driftVariance -= this.covariance ** 2 * weight;
     this.covariance -= this.covariance * this.delayVariance * weight;
     this.delayVariance -= this.delayVariance ** 2 * weight;
   }
 }
-
-const MAX_DEVIATIONS = 5;

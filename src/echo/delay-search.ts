@@ -23,7 +23,8 @@ export class DelaySearch {
   private readonly fftSize: number;
   /** From the longest delay down to the shortest. */
   private readonly correlation: Float32Array;
-  private longest = 0;
+  private heardPower = 0;
+  private playedPower = 0;
   private lastPlace = Number.NaN;
 
   /** The echo may come up to `leadSeconds` before its playback. */
@@ -34,14 +35,11 @@ export class DelaySearch {
     this.intervalSeconds = searchSeconds / 2;
     this.microphone = new LowRateQueue({ sampleRate, channelCount: 1 }, 2 * searchSeconds);
     this.playback = new LowRateQueue({ sampleRate, channelCount: playbackCount }, spanSeconds + 2 * searchSeconds);
-    this.playbackCount = playbackCount;
     this.window = makeWindow('hann', Math.round(searchSeconds * LAG_RATE));
     this.correlation = new Float32Array(Math.round(spanSeconds * LAG_RATE));
     this.fftSize = 2 ** Math.ceil(Math.log2(this.correlation.length + this.window.length));
     this.band = lagBand(this.fftSize);
   }
-
-  private readonly playbackCount: number;
 
   addPlayback(block: Block): void {
     this.playback.push(block);
@@ -54,16 +52,17 @@ export class DelaySearch {
   /** The delay in seconds, if this search and the last agree on a clear one. The clocks have parted by `driftedSeconds`. */
   search(v: Vectors, driftedSeconds: number): number | undefined {
     const { window, correlation, fftSize, settings } = this;
-    this.longest = Math.round((settings.maxDelaySeconds + settings.marginSeconds + driftedSeconds) * LAG_RATE);
+    const longest = Math.round((settings.maxDelaySeconds + settings.marginSeconds + driftedSeconds) * LAG_RATE);
     const start = this.microphone.end - LAG_MARGIN - window.length;
+    if (start < 0) return undefined;
     const count = correlation.length + window.length;
     let played = v.fill(count, 0);
-    for (let channel = 0; channel < this.playbackCount; channel++) {
-      played = v.add(played, this.playback.load(v, channel, start - this.longest, count));
+    for (let channel = 0; channel < this.playback.channelCount; channel++) {
+      played = v.add(played, this.playback.load(v, channel, start - longest, count));
     }
     const heard = v.mul(this.microphone.load(v, 0, start, window.length), v.load(window));
     this.microphone.discard(start);
-    this.playback.discard(start - this.longest);
+    this.playback.discard(start - longest);
     if (v.dot(played, played) < TINY || v.dot(heard, heard) < TINY) return undefined;
 
     const latest = v.inverseFft(phaseCorrelation(v, v.fft(heard, fftSize), v.fft(played, fftSize), v.load(this.band)));
@@ -73,23 +72,27 @@ export class DelaySearch {
     const { place, prominence } = highestPeak(v, sum, 0);
     const isSteady = Math.abs(place - this.lastPlace) < AGREEMENT;
     this.lastPlace = place;
-    return isSteady && prominence > settings.prominence ? (this.longest - place) / LAG_RATE : undefined;
+    const paired = v.mul(v.slice(played, Math.round(place), window.length), v.load(window));
+    this.heardPower = memory * this.heardPower + v.dot(heard, heard);
+    this.playedPower = memory * this.playedPower + v.dot(paired, paired) + TINY;
+    return isSteady && prominence > settings.prominence ? (longest - place) / LAG_RATE : undefined;
   }
 
-  /** The correlation's height around a delay. */
-  heightAt(seconds: number): number {
-    const place = Math.round(this.longest - seconds * LAG_RATE);
-    let height = 0;
-    for (let index = place - AGREEMENT; index <= place + AGREEMENT; index++) {
-      height = Math.max(height, Math.abs(this.correlation[index] ?? 0));
-    }
-    return height;
+  /** The power of what is heard over that of the playback, which bounds the power of a path between them. */
+  get powerRatio(): number {
+    return this.heardPower / this.playedPower;
+  }
+
+  /** Starts the evidence afresh, once it has been acted on. */
+  forget(): void {
+    this.correlation.fill(0);
+    this.lastPlace = Number.NaN;
   }
 
   reset(): void {
     this.microphone.reset();
     this.playback.reset();
-    this.correlation.fill(0);
-    this.lastPlace = Number.NaN;
+    this.forget();
+    this.heardPower = this.playedPower = 0;
   }
 }

@@ -1,5 +1,5 @@
 import { smoothingFactor } from '../dsp/stage.ts';
-import type { Vector, Vectors } from '../kernels/vectors.ts';
+import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import type { EchoGrid, EchoSettings } from './settings.ts';
 
 /**
@@ -20,7 +20,7 @@ export class Distortion {
     this.settings = settings;
     this.orders = settings.distortionOrders;
     this.memory = smoothingFactor(settings.distortionSeconds, stepSeconds);
-    this.weights = Float64Array.from(this.orders, (order) => Number(order === 1));
+    this.weights = new Float64Array(this.orders.length);
     this.information = this.orders.map(() => new Float64Array(this.orders.length));
     this.system = this.orders.map(() => new Float64Array(this.orders.length + 1));
   }
@@ -30,7 +30,7 @@ export class Distortion {
     const peak = v.maximum(v.abs(samples));
     if (peak > this.peak) this.rescale(peak);
     const terms = this.terms(v, samples);
-    return terms.reduce((sum, term, index) => v.mix(sum, 1, term, this.weights[index]), v.fill(v.length(samples), 0));
+    return terms.reduce((sum, term, index) => v.mix(sum, 1, term, this.weights[index]), samples);
   }
 
   /** The terms of the polynomial, without their weights. */
@@ -43,8 +43,11 @@ export class Distortion {
     });
   }
 
-  /** Takes the spectra of each term's echo and of the error, all divided by the error's deviation. */
-  learn(v: Vectors, echoes: Vector[], error: Vector): void {
+  /** Takes the spectra of each term's echo, of the whole echo and of the error, all divided by the error's deviation. */
+  learn(v: Vectors, termEchoes: Vector[], linear: Vector, error: Vector): void {
+    // What a term has in common with the linear echo is the filter's to learn.
+    const energy = v.dot(linear, linear) + TINY;
+    const echoes = termEchoes.map((echo) => v.mix(echo, 1, linear, -v.dot(echo, linear) / energy));
     const { information, system, weights } = this;
     const count = weights.length;
     for (let row = 0; row < count; row++) {

@@ -1,80 +1,80 @@
 import { dbToPower } from '../dsp/decibels.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
+import { smoothingTaps } from '../dsp/windows.ts';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import { Bands } from './bands.ts';
+import { PathChange } from './path-change.ts';
 import type { EchoGrid, EchoSettings } from './settings.ts';
 
-/** What one step shows. Each is summed over the microphones, and has a value for each bin. */
+/** What one step shows in each bin, summed over the microphones. */
 export interface Observation {
   errorPower: Vector;
   echoPower: Vector;
   /** The real part of the error times the conjugate of the echo's estimate. */
   correlation: Vector;
-  /** A row for each of the filter's partitions: the power of its playback, and of its weights. */
+  /** For each of the filter's rows, the power of its playback and of its weights. */
   playbackPowers: Vector;
   pathPowers: Vector;
 }
 
 /** A Hann window over half a transform keeps this share of a signal's power. */
-const WINDOW_POWER = 3 / 16;
-/** With that window and half-overlapping steps, about one bin in this many is independent. */
+export const WINDOW_POWER = 3 / 16;
+/** That window spreads a bin over this many to each side. */
+const WINDOW_REACH = 2;
+/** With it, and with steps that overlap by half, about one bin in this many is independent. */
 const BINS_PER_INDEPENDENT = 4;
+/** A changed path has the old one's power only over many bins. */
+const PATH_REACH = 16;
 
 /**
  * How far the echo path is in doubt in each partition and bin, and the step that follows from that: the diagonal Kalman
  * filter of Enzner and Vary (2006), in partitions as Kuech, Mabande and Enzner (2014) have it. All microphones share it.
  */
 export class KalmanGain {
-  /** In each band, the echo that remains over the echo that is removed. */
-  readonly misalignment: Float32Array;
+  /** In each band, the power of the echo that remains over that of the playback. */
+  readonly remainingGains: Float32Array;
+  /** In each bin, the inverse of the error's expected power, over the bins that one independent value fills. */
+  readonly precision: Float32Array;
   /** Whether the last step saw the path change. */
   hasChanged = false;
-  /** The inverse of the error's expected power in each bin, over the bins that one independent value fills. */
-  readonly precision: Float32Array;
   private readonly settings: EchoSettings;
   private readonly grid: EchoGrid;
+  private readonly rowCount: number;
   private readonly bands: Bands;
-  /** The state error variance, in the rows of an observation. */
+  private readonly change: PathChange;
+  /** The state error variance of each row. */
   private readonly variance: Float32Array;
-  /** An unknown path's share of its power in each row. */
+  /** An unknown path's power in each row, over that in its first partition. */
   private readonly profile: Float32Array;
   private readonly nearPower: Float32Array;
-  /** In each band, the running sums of a regression of the error on the estimate. */
-  private readonly products: Float32Array;
-  private readonly squares: Float32Array;
-  private readonly shares: Float32Array;
-  /** Steps for which the path is still taken to be unknown. */
-  private doubtingSteps = 0;
-  private errorSum = 0;
-  private playbackSum = 0;
+  private readonly windowTaps = smoothingTaps(WINDOW_REACH);
+  private readonly pathTaps = smoothingTaps(PATH_REACH);
 
   constructor(settings: EchoSettings, grid: EchoGrid, playbackCount: number) {
-    const { sampleRate, fftSize, width, partitionCount, partitionLength } = grid;
+    const { sampleRate, fftSize, width, partitionCount, partitionLength, stepSeconds } = grid;
     this.settings = settings;
     this.grid = grid;
+    this.rowCount = partitionCount * playbackCount;
     this.bands = new Bands(settings.bandCount, sampleRate, fftSize);
-    this.variance = new Float32Array(partitionCount * playbackCount * width);
+    this.change = new PathChange(settings, this.bands, stepSeconds);
+    this.variance = new Float32Array(this.rowCount * width);
     const decay = dbToPower((-settings.decayDbPerSecond * partitionLength) / sampleRate);
-    this.profile = this.variance.map(
-      (_, index) => decay ** (partitionCount - 1 - Math.floor(index / (playbackCount * width))),
-    );
+    this.profile = this.variance.map((_, index) => decay ** Math.floor(index / (playbackCount * width)));
     this.nearPower = new Float32Array(width);
     this.precision = new Float32Array(width);
-    this.misalignment = new Float32Array(settings.bandCount);
-    this.products = new Float32Array(settings.bandCount);
-    this.squares = new Float32Array(settings.bandCount);
-    this.shares = new Float32Array(settings.bandCount);
+    this.remainingGains = new Float32Array(settings.bandCount);
   }
 
-  /** Takes all of the error for echo by an unknown path. */
-  doubt(): void {
-    this.doubtingSteps = 4;
-    this.errorSum = this.playbackSum = 0;
+  /** Expects an unknown path, by which the microphones would have this power over the playback's. */
+  restart(v: Vectors, powerRatio: number): void {
+    v.store(this.variance, v.affine(v.load(this.profile), this.settings.headShare * powerRatio, 0));
+    this.remainingGains.fill(powerRatio);
+    this.change.reset();
   }
 
   /** The step for each row and bin: the weights change by this times the playback and the error. */
   update(v: Vectors, seen: Observation): Vector {
-    const { settings } = this;
+    const { settings, bands } = this;
     const { stepSeconds } = this.grid;
     const memory = smoothingFactor(settings.nearSeconds, stepSeconds);
     const smoothed = v.mix(v.load(this.nearPower), memory, v.affine(seen.errorPower, 1, TINY), 1 - memory);
@@ -82,66 +82,67 @@ export class KalmanGain {
     const nearPower = v.max(smoothed, seen.errorPower);
 
     let variance = v.mix(v.load(this.variance), 1, seen.pathPowers, settings.processNoise * stepSeconds);
-    variance = this.withChange(v, variance, seen, nearPower);
-    if (this.doubtingSteps > 0) variance = this.withDoubt(v, variance, seen);
-    const remaining = this.sumRows(v, v.mul(variance, seen.playbackPowers));
-    const expected = v.mix(remaining, WINDOW_POWER * settings.stepA, nearPower, settings.stepB);
-    const inverse = v.div(v.fill(this.grid.width, 1), expected);
-    v.store(this.precision, v.affine(inverse, 1 / BINS_PER_INDEPENDENT, 0));
-    const step = v.mul(variance, this.repeat(v, v.affine(inverse, 0.5, 0)));
-    v.store(
-      this.variance,
-      v.mul(
-        variance,
-        v.affine(v.mul(step, seen.playbackPowers), -settings.stepD * WINDOW_POWER * settings.stepA * 2, 1),
-      ),
+    const remaining = this.remaining(v, variance, seen.playbackPowers);
+    this.hasChanged = this.change.update(v, seen.correlation, seen.echoPower, remaining, nearPower);
+    const profile = v.load(this.profile);
+    if (this.hasChanged) {
+      const path = v.smooth(this.sumRows(v, seen.pathPowers), v.load(this.pathTaps));
+      const changed = v.mul(path, bands.spread(v, v.load(this.change.shares)));
+      variance = v.max(variance, v.mul(this.repeat(v, changed), profile));
+    }
+    // No more echo can remain than the error holds.
+    const bound = v.div(
+      v.affine(bands.sums(v, nearPower), settings.maxRemainingRatio, 0),
+      v.affine(bands.sums(v, remaining), 1, TINY),
     );
+    const shrunk = v.sqrt(v.clamp(bound, 0, 1));
+    if (v.sum(shrunk) < bands.count) variance = v.mul(variance, this.repeat(v, bands.spread(v, shrunk)));
 
-    const removed = this.bands.sums(v, this.sumRows(v, v.mul(seen.pathPowers, seen.playbackPowers)));
-    v.store(this.misalignment, v.clamp(v.div(this.bands.sums(v, remaining), v.affine(removed, 1, TINY)), 0, 10));
+    const [step, inverse] = this.step(v, variance, seen.playbackPowers, nearPower, settings.freshShare);
+    v.store(this.precision, v.affine(inverse, 1 / BINS_PER_INDEPENDENT, 0));
+    const left = v.mix(this.remaining(v, variance, seen.playbackPowers), 1, seen.echoPower, settings.leakShare);
+    const played = v.affine(bands.sums(v, this.remaining(v, profile, seen.playbackPowers)), 1, TINY);
+    v.store(this.remainingGains, v.div(bands.sums(v, left), played));
     return step;
   }
 
-  /**
-   * Where the path has changed, the error holds the old estimate upside down, which no near talker's speech does. A
-   * regression of −ρ means that a share of about 2ρ of the path is new.
-   */
-  private withChange(v: Vectors, variance: Vector, seen: Observation, nearPower: Vector): Vector {
-    const { products, squares, shares, bands, settings } = this;
-    const memory = smoothingFactor(settings.changeSeconds, this.grid.stepSeconds);
-    v.store(products, v.mix(v.load(products), memory, bands.sums(v, v.div(seen.correlation, nearPower)), 1));
-    v.store(squares, v.mix(v.load(squares), memory, bands.sums(v, v.div(seen.echoPower, nearPower)), 1));
-    let score = 0;
-    for (let band = 0; band < bands.count; band++) {
-      const deviation = Math.sqrt((BINS_PER_INDEPENDENT * squares[band]) / 4 + TINY);
-      score += products[band] / deviation / Math.sqrt(bands.count);
-      shares[band] = Math.min(
-        1,
-        (settings.boost * Math.max(0, Math.abs(products[band]) - deviation)) / (squares[band] + TINY),
-      );
-    }
-    this.hasChanged = Math.abs(score) > settings.changeDeviations;
-    if (!this.hasChanged) return variance;
-    const { width } = this.grid;
-    const wholePath = v.smooth(this.sumRows(v, seen.pathPowers), v.fill(33, 1 / 33));
-    const changed = v.mul(v.slice(wholePath, 0, width), bands.spread(v, v.load(shares)));
-    return v.max(variance, v.mul(this.repeat(v, changed), v.load(this.profile)));
+  /** The step for data that has been seen before. */
+  reuse(v: Vectors, errorPower: Vector, playbackPowers: Vector): Vector {
+    return this.step(
+      v,
+      v.load(this.variance),
+      playbackPowers,
+      v.affine(errorPower, 1, TINY),
+      this.settings.reusedShare,
+    )[0];
   }
 
-  private withDoubt(v: Vectors, variance: Vector, seen: Observation): Vector {
-    const profile = v.load(this.profile);
-    this.doubtingSteps--;
-    this.errorSum += v.sum(seen.errorPower) / WINDOW_POWER;
-    this.playbackSum += v.dot(seen.playbackPowers, profile) + TINY;
-    return v.max(variance, v.affine(profile, this.errorSum / this.playbackSum, 0));
+  /** The step, and the inverse of the error's expected power. The variance falls by `newShare` of what a step teaches. */
+  private step(
+    v: Vectors,
+    variance: Vector,
+    playbackPowers: Vector,
+    nearPower: Vector,
+    newShare: number,
+  ): [Vector, Vector] {
+    const remaining = this.remaining(v, variance, playbackPowers);
+    const expected = v.max(remaining, v.smooth(v.add(remaining, nearPower), v.load(this.windowTaps)));
+    const inverse = v.div(v.fill(this.grid.width, 1), expected);
+    const step = v.mul(variance, this.repeat(v, v.affine(inverse, 0.5, 0)));
+    v.store(this.variance, v.mul(variance, v.affine(v.mul(step, playbackPowers), -newShare * WINDOW_POWER, 1)));
+    return [step, inverse];
+  }
+
+  /** The power that paths of some variance leave in the error. */
+  private remaining(v: Vectors, variance: Vector, playbackPowers: Vector): Vector {
+    return v.matrixProduct(v.fill(this.rowCount, WINDOW_POWER), v.mul(variance, playbackPowers), this.rowCount);
   }
 
   private sumRows(v: Vectors, rows: Vector): Vector {
-    const rowCount = this.variance.length / this.grid.width;
-    return v.matrixProduct(v.fill(rowCount, 1), rows, rowCount);
+    return v.matrixProduct(v.fill(this.rowCount, 1), rows, this.rowCount);
   }
 
   private repeat(v: Vectors, row: Vector): Vector {
-    return v.matrixProduct(v.fill(this.variance.length / this.grid.width, 1), row, 1);
+    return v.matrixProduct(v.fill(this.rowCount, 1), row, 1);
   }
 }

@@ -1,97 +1,145 @@
-import { allocateChannels } from '../dsp/audio.ts';
-import { FrameHistory } from '../dsp/frame-history.ts';
-import type { SampleQueue } from '../dsp/sample-queue.ts';
+import { allocateChannels, type Block } from '../dsp/audio.ts';
+import { SampleQueue } from '../dsp/sample-queue.ts';
 import type { Vector, Vectors } from '../kernels/vectors.ts';
-import type { Clock } from './clock.ts';
-import type { Distortion } from './distortion.ts';
-import { type EchoGrid, HOPS_PER_PARTITION, HOPS_PER_STEP } from './settings.ts';
+import { Clock } from './clock.ts';
+import { Distortion } from './distortion.ts';
+import { type EchoGrid, type EchoSettings, HOPS_PER_PARTITION, HOPS_PER_STEP } from './settings.ts';
 
 /** The playback is read between its samples by a windowed sinc that reaches this far to each side. */
 export const INTERPOLATION_REACH = 16;
 /** The share of a transform at each end that is faded for learning, so that strong bins do not leak into weak ones. */
 const TAPER_SHARE = 1 / 8;
 
-/** The playback as the loudspeakers give it out and on the microphones' clock, in the spectra that the filter takes. */
+/** The channels' spectra of the transform that ends with a hop, kept for when they are next wanted. */
+class SpectrumCache {
+  private readonly indices: Float64Array;
+  private readonly spectra: Float32Array[];
+  private readonly stride: number;
+
+  /** It holds every `stride`th of `hopCount` hops. */
+  constructor(length: number, hopCount: number, stride: number) {
+    this.stride = stride;
+    this.indices = new Float64Array(Math.ceil(hopCount / stride));
+    this.spectra = allocateChannels(this.indices.length, length);
+    this.clear();
+  }
+
+  at(index: number, compute: (target: Float32Array, index: number) => void): Float32Array {
+    const place = (index / this.stride) % this.indices.length;
+    if (this.indices[place] !== index) compute(this.spectra[place], index);
+    this.indices[place] = index;
+    return this.spectra[place];
+  }
+
+  clear(): void {
+    this.indices.fill(Number.NaN);
+  }
+}
+
+/** The playback as the loudspeakers give it out, on the microphones' clock, and in the spectra that the filter takes. */
 export class Reference {
+  readonly clock: Clock;
+  readonly distortion: Distortion;
+  readonly channelCount: number;
   private readonly grid: EchoGrid;
   private readonly playback: SampleQueue;
-  private readonly clock: Clock;
-  private readonly distortion: Distortion;
-  /** Each channel's last transform of samples, before the distortion and after it. */
-  readonly plain: Float32Array[];
-  private readonly distorted: Float32Array[];
-  /** The channels' spectra at each hop, and the tapered ones at each step of learning. */
-  private readonly spectra: FrameHistory;
-  private readonly tapered: FrameHistory;
+  /** The channels after the distortion, and then before it. */
+  private readonly samples: SampleQueue;
+  private readonly latest: Block;
+  /** Hops that the filter spans, and that are kept. */
+  private readonly span: number;
+  private readonly keptCount: number;
+  private readonly hopSpectra: SpectrumCache;
+  private readonly stepSpectra: SpectrumCache;
+  private readonly taperedSpectra: SpectrumCache;
   private readonly taper: Float32Array;
   private readonly taps = new Float32Array(2 * INTERPOLATION_REACH);
   /** Hops since the playback was last anything but digital silence. */
   private silentHops = Number.POSITIVE_INFINITY;
 
-  constructor(grid: EchoGrid, channelCount: number, playback: SampleQueue, clock: Clock, distortion: Distortion) {
-    const { fftSize, width, partitionCount } = grid;
+  constructor(settings: EchoSettings, grid: EchoGrid, playback: SampleQueue) {
+    const { fftSize, width, partitionCount, hop, hopSeconds } = grid;
+    const { channelCount } = playback;
     this.grid = grid;
     this.playback = playback;
-    this.clock = clock;
-    this.distortion = distortion;
-    this.plain = allocateChannels(channelCount, fftSize);
-    this.distorted = allocateChannels(channelCount, fftSize);
-    this.spectra = new FrameHistory(2 * width * channelCount, partitionCount * HOPS_PER_PARTITION);
-    this.tapered = new FrameHistory(2 * width * channelCount, (partitionCount * HOPS_PER_PARTITION) / HOPS_PER_STEP);
+    this.channelCount = channelCount;
+    this.clock = new Clock(settings, grid);
+    this.distortion = new Distortion(settings, grid);
+    this.span = (partitionCount + 1) * HOPS_PER_PARTITION;
+    this.keptCount = this.span + Math.ceil(settings.reusedPastSeconds / hopSeconds) + HOPS_PER_STEP;
+    this.samples = new SampleQueue(2 * channelCount, (this.keptCount + 2) * hop);
+    this.latest = allocateChannels(2 * channelCount, hop);
+    this.hopSpectra = new SpectrumCache(2 * width * channelCount, this.span, 1);
+    this.stepSpectra = new SpectrumCache(2 * width * channelCount, this.keptCount, HOPS_PER_STEP);
+    this.taperedSpectra = new SpectrumCache(2 * width * channelCount, this.keptCount, HOPS_PER_STEP);
     const edge = TAPER_SHARE * fftSize;
     this.taper = new Float32Array(fftSize).map(
       (_, n) => Math.sin((Math.PI / 2) * Math.min(1, n / edge, (fftSize - n) / edge)) ** 2,
     );
   }
 
-  /** Hops of playback that the filter spans. */
-  get span(): number {
-    return (this.grid.partitionCount + 1) * HOPS_PER_PARTITION;
-  }
-
+  /** Whether the filter has nothing but zeros to work on. */
   get isSilent(): boolean {
     return this.silentHops >= this.span;
   }
 
-  /** Takes in the playback for a hop of the microphones. Hops must follow each other. */
-  advance(v: Vectors, index: number): void {
-    const { hop, fftSize, width } = this.grid;
-    const source = index * hop - this.clock.delayAt((index + 0.5) * hop);
-    const taps = this.interpolator(v, source - Math.floor(source));
-    const spectra = this.spectra.add();
-    const tapered = index % HOPS_PER_STEP === 0 ? this.tapered.add() : undefined;
-    this.silentHops++;
-    for (const [channel, plain] of this.plain.entries()) {
-      const around = this.playback.load(
-        v,
-        channel,
-        Math.floor(source) - INTERPOLATION_REACH + 1,
-        hop + this.taps.length - 1,
-      );
-      if (v.dot(around, around) > 0) this.silentHops = 0;
-      const samples = v.convolve(around, taps);
-      v.store(plain, v.concat(v.load(plain.subarray(hop)), samples));
-      const distorted = v.concat(v.load(this.distorted[channel].subarray(hop)), this.distortion.apply(v, samples));
-      v.store(this.distorted[channel], distorted);
-      spectra.set(v.view(v.fft(distorted, fftSize), 2 * width), 2 * width * channel);
-      tapered?.set(v.view(v.fft(v.mul(distorted, v.load(this.taper)), fftSize), 2 * width), 2 * width * channel);
-      v.release(around);
+  /** Starts again so that the filter can work from a hop on, after a jump in time or in the delay. */
+  rewind(index: number): void {
+    this.samples.reset(Math.max(0, index - this.span) * this.grid.hop);
+    this.silentHops = Number.POSITIVE_INFINITY;
+    for (const cache of [this.hopSpectra, this.stepSpectra, this.taperedSpectra]) cache.clear();
+  }
+
+  /** Takes in the playback up to the end of a hop of the microphones. */
+  advanceTo(v: Vectors, last: number): void {
+    const { samples, latest, channelCount } = this;
+    const { hop } = this.grid;
+    for (let index = samples.end / hop; index <= last; index++) {
+      const source = index * hop - this.clock.delayAt((index + 0.5) * hop);
+      const first = Math.floor(source) - INTERPOLATION_REACH + 1;
+      const taps = this.interpolator(v, source - Math.floor(source));
+      this.silentHops++;
+      for (let channel = 0; channel < channelCount; channel++) {
+        const plain = v.convolve(this.playback.load(v, channel, first, hop + this.taps.length - 1), taps);
+        if (v.dot(plain, plain) > 0) this.silentHops = 0;
+        v.store(latest[channel], this.distortion.apply(v, plain));
+        v.store(latest[channelCount + channel], plain);
+      }
+      v.release(taps);
+      samples.add(latest);
+      samples.discard((index - this.keptCount) * hop);
     }
   }
 
-  /** A spectrum for each partition and channel, the latest partition last. */
-  partitions(v: Vectors): Vector {
-    return this.latest(v, this.spectra, HOPS_PER_PARTITION);
+  /** A channel's samples up to the end of a hop, as the loudspeaker gives them out. */
+  played(v: Vectors, channel: number, index: number, count: number): Vector {
+    return this.samples.load(v, channel, (index + 1) * this.grid.hop - count, count);
   }
 
-  /** The same for learning. */
-  taperedPartitions(v: Vectors): Vector {
-    return this.latest(v, this.tapered, HOPS_PER_PARTITION / HOPS_PER_STEP);
+  /** The same as they are sent to it. */
+  sent(v: Vectors, channel: number, index: number, count: number): Vector {
+    return this.played(v, this.channelCount + channel, index, count);
   }
 
-  private latest(v: Vectors, history: FrameHistory, stride: number): Vector {
-    const { partitionCount } = this.grid;
-    return history.load(v, history.count - 1 - (partitionCount - 1) * stride, partitionCount, stride);
+  /** A spectrum for each partition of the filter and each channel, at a hop. Tapered ones are for steps alone. */
+  partitions(v: Vectors, index: number, isTapered = false): Vector {
+    const { fftSize, width, partitionCount } = this.grid;
+    const cache = isTapered ? this.taperedSpectra : index % HOPS_PER_STEP === 0 ? this.stepSpectra : this.hopSpectra;
+    const length = 2 * width * this.channelCount;
+    const transform = (target: Float32Array, at: number) => {
+      for (let channel = 0; channel < this.channelCount; channel++) {
+        const samples = this.played(v, channel, at, fftSize);
+        const spectrum = v.fft(isTapered ? v.mul(samples, v.load(this.taper)) : samples, fftSize);
+        target.set(v.view(spectrum, 2 * width), 2 * width * channel);
+        v.release(samples);
+      }
+    };
+    const isWhole = index >= (partitionCount - 1) * HOPS_PER_PARTITION;
+    const spectra = isWhole ? v.allocate(partitionCount * length) : v.fill(partitionCount * length, 0);
+    for (let partition = 0, at = index; partition < partitionCount && at >= 0; partition++, at -= HOPS_PER_PARTITION) {
+      v.loadInto(spectra, partition * length, cache.at(at, transform));
+    }
+    return spectra;
   }
 
   private interpolator(v: Vectors, fraction: number): Vector {

@@ -14,29 +14,51 @@ export const ECHO = {
   searchMemorySeconds: 0.7,
   /** Unrelated speech seldom gives a higher peak, and such a one is then found to remove nothing. */
   prominence: 9,
-  /** A peak further than this from the last one, and so many times as high as that now is, is a new delay. */
-  jumpSeconds: 0.003,
-  jumpRatio: 2.5,
-  /** The filter is used once the microphones hold this many times the error's whitened power. */
+  /** An echo whose peak lies within this of the filter's start is learnt where it is. For any other, the filter moves. */
+  headSeconds: 0.04,
+  /** The microphones' whitened power over the error's, over so long: above one the filter works, below the other it harms. */
+  proofSeconds: 0.2,
   provenRatio: 1.5,
+  harmfulRatio: 0.75,
 
-  /** What is assumed of an unknown path: its power falls this fast, as in a room with an RT60 of 0.45 s. */
-  decayDbPerSecond: 130,
-  /** The share of the path's power by which it changes in a second (Enzner and Vary 2006). */
-  processNoise: 3e-4,
+  /** What is assumed of an unknown path: its power falls this fast, as in a room with an RT60 of 0.4 s. */
+  decayDbPerSecond: 150,
+  /** The share of all that is heard which its first partition is taken to bring. */
+  headShare: 0.6,
+  /** The share of the path's power by which it changes in a second, when nothing is seen to move. */
+  processNoise: 5e-5,
   /** The memory of the near end's power. */
   nearSeconds: 0.05,
+  /** The echo that remains is taken to be at most so many times the error's power. */
+  maxRemainingRatio: 2,
+  /** The share of a step's information that is new, since steps overlap; and that of a step that is taken again. */
+  freshShare: 0.75,
+  reusedShare: 0.3,
+  /** For this long after a path is new, the hops between steps learn again from so much of the past. */
+  reuseSeconds: 4,
+  reusedPastSeconds: 2,
+  /** A new path has been there for about this long when the search finds it, and for this long when a change is seen. */
+  foundSeconds: 0.4,
+  changedSeconds: 0.16,
+
   /** The path has changed if, over so long, the error is correlated with the estimate by so many deviations. */
   changeSeconds: 0.15,
   changeDeviations: 4,
+  /** The evidence, in independent bins, that no path changes. Against it, an estimate under the near end says nothing. */
+  changePrior: 10,
+  /** The share of the expected error that is the filter's own noise, and so is correlated with its estimate. */
+  misadjustmentShare: 0.25,
   /** Bands, equally wide in the square root of frequency, in which changes and the remaining echo are measured. */
   bandCount: 12,
 
-  /** The deviation of the drift between the two clocks at first, and its change in a second. */
+  /** The deviation of the drift between the two clocks at first, its limit, and its change in a second. */
   drift: 1e-4,
+  maxDrift: 5e-4,
   driftChange: 3e-7,
+  /** The deviation in seconds that the delay gains in a second besides. */
+  jitter: 3e-7,
   /** The powers of the playback in the loudspeaker's curve, the deviation of their weights at first, and their memory. */
-  distortionOrders: [1, 2, 3, 5],
+  distortionOrders: [2, 3, 5],
   distortionDeviation: 0.1,
   distortionSeconds: 5,
 
@@ -45,19 +67,23 @@ export const ECHO = {
   /** A new path is noticed at most this long after it begins. */
   noticeSeconds: 1.5,
 
-  /** The remaining echo is taken to be this many times its estimate, and to die away no faster than this. */
-  overestimation: 2,
-  remainderDecaySeconds: 0.05,
-  /** The suppressor leaves the steady noise, which is its least power over one to two times this, times a bias. */
+  /** The share of the echo that no filter removes, such as a loudspeaker's rattle, and how fast what remains dies away. */
+  leakShare: 1e-4,
+  remainderSeconds: 0.06,
+  /** The remaining echo is taken as so many times its estimate: while only the loudspeaker sounds, and under a near talker. */
+  aloneFactor: 8,
+  doubleTalkFactor: 0.2,
+  /** A near talker must stand out of the noise and so many times the remaining echo. */
+  nearMargin: 3,
+  /** A near talker is there from this mean log likelihood ratio of the bins on, and for so long after. */
+  nearEvidence: 1,
+  nearHoldSeconds: 0.3,
+  /** The weight of the last frame in the near talker's power (Ephraim and Malah 1984). */
+  decisionWeight: 0.8,
+  /** The suppressor leaves the steady noise: the least of the smoothed power over one to two stretches, times a bias. */
+  floorSmoothingSeconds: 0.06,
   floorSeconds: 1,
   floorBias: 2,
-  stepA: 0.75,
-  stepB: 1,
-  stepD: 0.5,
-  boost: 2,
-  leak: 1e-3,
-  dd: 0.9,
-  tq: 1e-10,
 };
 
 export type EchoSettings = typeof ECHO;
@@ -71,19 +97,29 @@ export interface EchoGrid {
   partitionLength: number;
   partitionCount: number;
   hop: number;
-  /** Seconds from one lesson to the next. */
+  hopSeconds: number;
+  /** Seconds from one step of the Kalman filter to the next. */
   stepSeconds: number;
 }
 
 export const HOPS_PER_PARTITION = 8;
-/** The filter learns once in so many hops, and spreads that work over them. */
 export const HOPS_PER_STEP = 4;
 
 export function echoGrid(sampleRate: number, { transformSeconds, tailSeconds }: EchoSettings): EchoGrid {
   const fftSize = 2 ** Math.floor(Math.log2(transformSeconds * sampleRate));
   const partitionLength = fftSize / 2;
-  const hop = partitionLength / HOPS_PER_PARTITION;
   const partitionCount = Math.round((tailSeconds * sampleRate) / partitionLength);
-  const stepSeconds = (HOPS_PER_STEP * hop) / sampleRate;
-  return { sampleRate, fftSize, width: partitionLength + 4, partitionLength, partitionCount, hop, stepSeconds };
+  const hop = partitionLength / HOPS_PER_PARTITION;
+  const hopSeconds = hop / sampleRate;
+  const stepSeconds = HOPS_PER_STEP * hopSeconds;
+  return {
+    sampleRate,
+    fftSize,
+    width: partitionLength + 4,
+    partitionLength,
+    partitionCount,
+    hop,
+    hopSeconds,
+    stepSeconds,
+  };
 }
