@@ -6,7 +6,8 @@ import { TINY, type Vectors, vectors } from '../kernels/vectors.ts';
 import { DelaySearch } from './delay-search.ts';
 import { EchoFilter } from './echo-filter.ts';
 import { INTERPOLATION_REACH } from './reference.ts';
-import { ECHO, type EchoGrid, type EchoSettings, echoGrid, HOPS_PER_STEP } from './settings.ts';
+import { ECHO, type EchoGrid, type EchoSettings, echoGrid, HOPS_PER_STEP, type Piece } from './settings.ts';
+import { keepSilence, SILENT_RUN } from './silence.ts';
 import { type FilteredHop, Suppressor } from './suppressor.ts';
 
 export interface EchoCancellerOptions extends StreamFormat {
@@ -20,12 +21,9 @@ export interface EchoCancellerOptions extends StreamFormat {
   settings?: Partial<EchoSettings>;
 }
 
-/** Live, the microphones wait this long for the playback, so that an echo with no delay at all can be cancelled. */
-const LIVE_LEAD_SECONDS = 0.001;
-
 /**
  * Takes a loudspeaker's echo out of the microphones, given what it plays. Until an echo is found and the filter is seen
- * to remove it, the samples pass untouched.
+ * to remove it, the samples pass untouched. Live, it adds no latency unless the playback must be resampled.
  */
 export class EchoCanceller implements Stage<Block> {
   private readonly options: EchoCancellerOptions;
@@ -37,17 +35,19 @@ export class EchoCanceller implements Stage<Block> {
   private readonly playback: SampleQueue;
   private readonly resampler: Resampler;
   private readonly search: DelaySearch;
-  /** Samples for which a hop waits, and of those the ones by which its echo may precede the playback. */
+  /** Samples by which the microphones wait for the playback. */
   private readonly wait: number;
-  private readonly lead: number;
   /** Hops that are filtered and not yet handed on, in a ring. */
   private readonly held: FilteredHop[] = [];
   private readonly heldCount: number;
   private filter: EchoFilter;
   private suppressor: Suppressor;
   private state: 'searching' | 'trying' | 'cancelling' = 'searching';
-  /** Hops that have been filtered and handed on, and the one at which the held ones are to be filtered again. */
-  private filtered = 0;
+  /** Whether the echo is taken off the hop in hand. */
+  private isSubtracting = false;
+  /** Samples that have been filtered. */
+  private position = 0;
+  /** Hops that have been handed on, and the one at which the held ones are to be filtered again. */
   private released = 0;
   private redoAt?: number;
 
@@ -56,17 +56,15 @@ export class EchoCanceller implements Stage<Block> {
     this.options = options;
     this.next = next;
     this.settings = { ...ECHO, ...options.settings };
-    const { maxDelaySeconds, marginSeconds, holdSeconds } = this.settings;
-    this.grid = echoGrid(sampleRate, this.settings);
+    const { maxDelaySeconds, holdSeconds } = this.settings;
+    this.grid = echoGrid(sampleRate, live, this.settings);
     this.resampler = new Resampler(
       { channelCount: playback.channelCount, fromRate: playback.sampleRate, toRate: sampleRate },
       sink((block) => this.addPlayback(block)),
     );
-    this.lead = Math.round((live ? LIVE_LEAD_SECONDS : maxDelaySeconds + 2 * marginSeconds) * sampleRate);
-    this.wait =
-      this.lead + INTERPOLATION_REACH + Math.ceil((this.resampler.latencySamples * sampleRate) / playback.sampleRate);
+    this.wait = Math.ceil((this.resampler.latencySamples * sampleRate) / playback.sampleRate) - this.grid.earliestDelay;
     this.heldCount = live ? 0 : this.hopsIn(holdSeconds);
-    this.latencySamples = this.wait + (this.heldCount + 2) * this.grid.hop - 1;
+    this.latencySamples = this.wait + (live ? 0 : (this.heldCount + 1) * this.grid.hop - 1);
     const capacity = this.latencySamples + this.pastSamples + MAX_BLOCK_LENGTH;
     this.microphones = new SampleQueue(channelCount, capacity);
     this.playback = new SampleQueue(playback.channelCount, capacity + 2 * maxDelaySeconds * sampleRate);
@@ -86,14 +84,17 @@ export class EchoCanceller implements Stage<Block> {
       return;
     }
     this.microphones.add(block);
-    while ((this.filtered + 1) * this.grid.hop + this.wait <= this.microphones.end) this.advance();
+    const end = this.microphones.end - this.wait;
+    this.advanceTo(this.options.live ? end : end - (end % this.grid.hop));
   }
 
   flush(): void {
     this.resampler.flush();
-    while ((this.filtered - 1) * this.grid.hop < this.microphones.end) this.advance();
+    const { hop } = this.grid;
+    const { end } = this.microphones;
+    this.advanceTo(this.options.live ? end : hop * Math.ceil(end / hop));
     if (this.redoAt !== undefined) this.redo();
-    while (this.released < this.filtered) this.release();
+    while (this.released + 1 <= this.position / hop) this.release();
     this.next.flush();
   }
 
@@ -103,7 +104,7 @@ export class EchoCanceller implements Stage<Block> {
     this.filter = new EchoFilter(settings, grid, microphones, playback);
     this.suppressor = new Suppressor(settings, grid, microphones.channelCount, playback.channelCount);
     this.state = 'searching';
-    this.filtered = this.released = 0;
+    this.position = this.released = 0;
     this.redoAt = undefined;
     this.next.reset();
   }
@@ -138,15 +139,28 @@ export class EchoCanceller implements Stage<Block> {
     };
   }
 
-  private advance(): void {
-    const index = this.filtered++;
+  private advanceTo(end: number): void {
+    const { hop } = this.grid;
+    while (this.position < end) {
+      const index = Math.floor(this.position / hop);
+      const from = this.position - index * hop;
+      const piece = { index, from, count: Math.min(end - this.position, hop - from) };
+      this.cancel(vectors(), piece, this.heldAt(index));
+      this.position += piece.count;
+      if (this.options.live) this.emit(piece);
+      if (from + piece.count === hop) this.endHop(index);
+    }
+  }
+
+  /** Learns from a whole hop. */
+  private endHop(index: number): void {
     const { filter, settings } = this;
     const { pathStart } = filter;
-    const result = this.heldAt(index);
-    const guide = this.cancel(vectors(), index, result, true);
+    filter.learn(vectors(), index);
     if (this.state === 'trying' && filter.removedRatio > settings.provenRatio) this.state = 'cancelling';
 
-    this.search.addMicrophone([result.errors[guide]]);
+    const { errors } = this.heldAt(index);
+    this.search.addMicrophone([errors.find((samples) => samples.some(Boolean)) ?? errors[0]]);
     if (index % (HOPS_PER_STEP * this.hopsIn(this.search.intervalSeconds / HOPS_PER_STEP)) === HOPS_PER_STEP / 2) {
       const v = vectors();
       const seconds = this.search.search(v, filter.reference.clock.drifted / this.grid.sampleRate);
@@ -158,17 +172,21 @@ export class EchoCanceller implements Stage<Block> {
       this.redoAt ??= index + this.hopsIn(settings.holdSeconds - settings.noticeSeconds);
     }
     if (index === this.redoAt) this.redo();
-    if (this.filtered - this.released > this.heldCount) this.release();
+    if (index - this.released >= this.heldCount) this.release();
   }
 
   /** Takes up an echo that the search has found, from a hop on. */
   private follow(v: Vectors, index: number, delaySeconds: number): void {
-    const { hop, sampleRate } = this.grid;
+    const { hop, sampleRate, earliestDelay } = this.grid;
     const { headSeconds, marginSeconds, foundSeconds } = this.settings;
     const { filter } = this;
     const { clock } = filter.reference;
-    const start = Math.round(
-      Math.max((delaySeconds - marginSeconds) * sampleRate, Math.min(0, clock.drifted) - this.lead),
+    const room = Math.max(0, delaySeconds * sampleRate - earliestDelay - Math.min(0, clock.drifted));
+    // Where there is little room before the echo, the filter shares it with the interpolation and the drift.
+    const margin = Math.min(marginSeconds * sampleRate, room, Math.max(room / 2, INTERPOLATION_REACH));
+    const start = Math.max(
+      Math.round(delaySeconds * sampleRate - margin),
+      room > 0 ? Number.NEGATIVE_INFINITY : earliestDelay,
     );
     const tap = start - clock.delayAt(index * hop);
     const isInHead =
@@ -182,38 +200,49 @@ export class EchoCanceller implements Stage<Block> {
     if (this.state === 'searching') this.state = 'trying';
   }
 
-  /** Filters a hop, and gives the first microphone that has sound in it. */
-  private cancel(v: Vectors, index: number, result: FilteredHop, learns: boolean): number {
+  /** Takes the echo off a piece, into the arrays of its hop. */
+  private cancel(v: Vectors, piece: Piece, result: FilteredHop): void {
     const { filter, microphones } = this;
-    const { hop, fftSize } = this.grid;
     const { reference } = filter;
-    const sounding: number[] = [];
-    for (const [channel, samples] of result.errors.entries()) {
-      microphones.copyTo(samples, channel, index * hop);
-      if (samples.some(Boolean)) sounding.push(channel);
+    const { hop } = this.grid;
+    const { index, from, count } = piece;
+    const start = index * hop + from;
+    if (from === 0) {
+      this.isSubtracting =
+        this.state === 'cancelling' && !(this.options.mayBeMiswired && this.silentCount(v, start) >= 2);
+      if (this.isSubtracting) filter.beginHop(v, index);
     }
-    result.remainingGains.fill(0);
-    if (this.state !== 'searching') reference.advanceTo(v, index);
+    if (this.state !== 'searching') reference.advanceTo(v, start + count);
+    const hasEcho = this.isSubtracting && !reference.isSilent;
+    for (const [channel, errors] of result.errors.entries()) {
+      const recent = microphones.load(v, channel, start + 1 - SILENT_RUN, count + SILENT_RUN - 1);
+      const heard = v.slice(recent, SILENT_RUN - 1, count);
+      errors.set(
+        v.view(hasEcho ? keepSilence(v, v.sub(heard, filter.echo(v, channel, piece)), recent) : heard, count),
+        from,
+      );
+      v.release(recent);
+    }
     for (const [channel, samples] of result.played.entries())
       v.store(samples, reference.played(v, channel, index, hop));
-    if (reference.isSilent) return sounding[0] ?? 0;
+    if (hasEcho) result.remainingGains.set(filter.gain.remainingGains);
+    else result.remainingGains.fill(0);
+  }
 
-    const echoes = filter.echoes(v, index);
-    const isMiswired = this.options.mayBeMiswired && echoes.length - sounding.length >= 2;
-    if (this.state === 'cancelling' && !isMiswired) {
-      for (const channel of sounding) {
-        const samples = result.errors[channel];
-        v.store(samples, v.sub(v.load(samples), v.slice(echoes[channel], fftSize - hop, hop)));
-      }
-      result.remainingGains.set(filter.gain.remainingGains);
+  /** How many microphones were silent in the hop before a position. */
+  private silentCount(v: Vectors, position: number): number {
+    const { hop } = this.grid;
+    let count = 0;
+    for (let channel = 0; channel < this.microphones.channelCount; channel++) {
+      if (v.maximum(v.abs(this.microphones.load(v, channel, position - hop, hop))) === 0) count++;
     }
-    if (learns) filter.learn(v, index, echoes);
-    return sounding[0] ?? 0;
+    return count;
   }
 
   /** Filters the held hops again with the path as it is now known, from the hop on at which that began to be better. */
   private redo(): void {
-    const { released, filtered } = this;
+    const { released } = this;
+    const { hop } = this.grid;
     this.redoAt = undefined;
     if (this.state !== 'cancelling') return;
     const energyOf = (v: Vectors, { errors }: FilteredHop) =>
@@ -221,10 +250,10 @@ export class EchoCanceller implements Stage<Block> {
     this.filter.reference.rewind(released);
     const results: FilteredHop[] = [];
     let [loss, worstLoss, start] = [0, 0, 0];
-    for (let index = released; index < filtered; index++) {
+    for (let index = released; index < this.position / hop; index++) {
       const v = vectors();
       const result = this.makeHop();
-      this.cancel(v, index, result, false);
+      this.cancel(v, { index, from: 0, count: hop }, result);
       results.push(result);
       loss += Math.log(energyOf(v, result) / energyOf(v, this.heldAt(index)));
       if (loss > worstLoss) [worstLoss, start] = [loss, results.length];
@@ -233,18 +262,21 @@ export class EchoCanceller implements Stage<Block> {
       Object.assign(this.heldAt(released + place), results[place]);
   }
 
+  /** Lets go of the oldest hop. Live, it has been handed on, and sets the next one's gains; offline, the next sets its own. */
   private release(): void {
     const { hop, sampleRate } = this.grid;
     const { microphones, playback } = this;
     const index = this.released++;
-    const output = this.suppressor.suppress(vectors(), this.heldAt(index));
-    const count = Math.min(hop, microphones.end - (index - 1) * hop);
+    this.suppressor.analyse(vectors(), this.heldAt(Math.min(index + 1, Math.floor(this.position / hop) - 1)));
+    if (!this.options.live) this.emit({ index, from: 0, count: Math.min(hop, microphones.end - index * hop) });
     const oldest = index * hop - this.pastSamples;
     microphones.discard(oldest);
     playback.discard(
       Math.floor(oldest - this.settings.maxDelaySeconds * sampleRate - this.filter.reference.clock.drifted),
     );
-    if (index > 0 && count > 0)
-      this.next.push(count < hop ? output.map((samples) => samples.subarray(0, count)) : output);
+  }
+
+  private emit(piece: Piece): void {
+    this.next.push(this.suppressor.suppress(vectors(), this.heldAt(piece.index).errors, piece));
   }
 }

@@ -27,15 +27,13 @@ export class Distortion {
 
   /** What the loudspeaker makes of some samples. */
   apply(v: Vectors, samples: Vector): Vector {
-    const peak = v.maximum(v.abs(samples));
-    if (peak > this.peak) this.rescale(peak);
     const terms = this.terms(v, samples);
     return terms.reduce((sum, term, index) => v.mix(sum, 1, term, this.weights[index]), samples);
   }
 
   /** The terms of the polynomial, without their weights. */
   terms(v: Vectors, samples: Vector): Vector[] {
-    const relative = v.affine(samples, this.peak > 0 ? 1 / this.peak : 0, 0);
+    const relative = v.clamp(v.affine(samples, this.peak > 0 ? 1 / this.peak : 0, 0), -1, 1);
     let [term, reached] = [samples, 1];
     return this.orders.map((order) => {
       for (; reached < order; reached++) term = v.mul(term, relative);
@@ -63,7 +61,8 @@ export class Distortion {
   }
 
   /** A polynomial runs wild beyond what it has seen, so it is stretched to a new peak, and trusted less. */
-  private rescale(peak: number): void {
+  follow(peak: number): void {
+    if (peak <= this.peak) return;
     for (const row of this.information)
       for (let column = 0; column < row.length; column++) row[column] *= (this.peak / peak) ** 6;
     this.peak = peak;

@@ -1,10 +1,12 @@
+import { allocateChannels } from '../dsp/audio.ts';
 import type { SampleQueue } from '../dsp/sample-queue.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import { makeWindow } from '../dsp/windows.ts';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import { KalmanGain, type Observation, WINDOW_POWER } from './kalman-gain.ts';
+import { Paths } from './paths.ts';
 import { Reference } from './reference.ts';
-import { type EchoGrid, type EchoSettings, HOPS_PER_PARTITION, HOPS_PER_STEP } from './settings.ts';
+import { type EchoGrid, type EchoSettings, HOPS_PER_PARTITION, HOPS_PER_STEP, type Piece } from './settings.ts';
 
 /** Multiples of this spread evenly over the past, whatever their count. */
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
@@ -12,7 +14,8 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 /**
  * Estimates the echo at each microphone and takes it off. The filter is long and in partitions, and runs by
  * overlap-save at a hop far shorter than a partition (the generalised multidelay filter of Moulines, Ait Amrane and
- * Grenier 1995): it learns with a fine resolution, and still answers soon.
+ * Grenier 1995): it learns with a fine resolution. Within a hop the first taps run sample by sample (Gardner 1995), so
+ * it has no latency.
  */
 export class EchoFilter {
   readonly reference: Reference;
@@ -24,14 +27,11 @@ export class EchoFilter {
   private readonly settings: EchoSettings;
   private readonly grid: EchoGrid;
   private readonly microphones: SampleQueue;
-  private readonly rowCount: number;
-  /** The conjugate weights: a column for each microphone, and a row for each partition and playback channel. */
-  private readonly weights: Float32Array;
-  private readonly entries: Float32Array[];
-  private readonly pathPowers: Float32Array;
-  /** The window of the errors, and that which keeps a partition's taps, which the conjugate reverses. */
+  private readonly paths: Paths;
+  /** The echo in the hop in hand of what was played before it. */
+  private readonly tails: Float32Array[];
+  /** The window of the errors. */
   private readonly window: Float32Array;
-  private readonly support: Float32Array;
   private readonly frequencies: Float32Array;
   /** Where the hops within that window begin and end. */
   private readonly hopEdges: Float32Array;
@@ -41,61 +41,81 @@ export class EchoFilter {
   private playedPower = 0;
 
   constructor(settings: EchoSettings, grid: EchoGrid, microphones: SampleQueue, playback: SampleQueue) {
-    const { fftSize, width, partitionLength, partitionCount } = grid;
+    const { fftSize, width, partitionLength } = grid;
     this.settings = settings;
     this.grid = grid;
     this.microphones = microphones;
     this.reference = new Reference(settings, grid, playback);
     this.gain = new KalmanGain(settings, grid, playback.channelCount);
-    this.rowCount = partitionCount * playback.channelCount;
-    this.weights = new Float32Array(2 * width * this.rowCount * microphones.channelCount);
-    this.entries = Array.from({ length: this.rowCount * microphones.channelCount }, (_, entry) =>
-      this.weights.subarray(2 * width * entry, 2 * width * (entry + 1)),
-    );
-    this.pathPowers = new Float32Array(width * this.rowCount);
+    this.paths = new Paths(grid, microphones.channelCount, playback.channelCount);
+    this.tails = allocateChannels(microphones.channelCount, grid.hop);
     this.window = new Float32Array(fftSize);
     this.window.set(makeWindow('hann', partitionLength), partitionLength);
-    this.support = new Float32Array(fftSize).fill(1, partitionLength + 1).fill(1, 0, 1);
     this.hopEdges = new Float32Array(HOPS_PER_PARTITION + 1).map((_, edge) => partitionLength + edge * grid.hop);
     this.frequencies = new Float32Array(width).map((_, bin) => (2 * Math.PI * bin) / fftSize);
   }
 
   /** Forgets the path. The new one began at a hop, and gives the microphones at most this power over the playback's. */
   restart(v: Vectors, index: number, powerRatio: number): void {
-    this.weights.fill(0);
-    this.pathPowers.fill(0);
+    this.paths.clear();
     this.gain.restart(v, powerRatio);
     this.removedRatio = 1;
     this.pathStart = Math.max(0, index);
   }
 
-  /** Each microphone's echo over the transform that ends with a hop. Only the second half of each is right. */
-  echoes(v: Vectors, index: number): Vector[] {
-    const { width } = this.grid;
-    const spectra = v.adjointProduct(v.load(this.weights), this.reference.partitions(v, index), this.rowCount, width);
-    return Array.from({ length: this.microphones.channelCount }, (_, microphone) =>
-      v.inverseFft(v.slice(spectra, 2 * width * microphone, 2 * width)),
-    );
+  /** Prepares a hop, before any of it has come. */
+  beginHop(v: Vectors, index: number): void {
+    const { hop, fftSize } = this.grid;
+    this.reference.advanceTo(v, index * hop);
+    const echoes = this.reference.isSilent ? undefined : this.echoes(v, index);
+    for (const [microphone, tail] of this.tails.entries()) {
+      v.store(tail, echoes ? v.slice(echoes[microphone], fftSize - hop, hop) : v.fill(hop, 0));
+    }
   }
 
-  /** Does a hop's share of the learning: a step in one of every few, and while the path is new, a past step in the others. */
-  learn(v: Vectors, index: number, echoes: Vector[]): void {
-    const { reuseSeconds, reusedPastSeconds } = this.settings;
-    const { hopSeconds, width } = this.grid;
-    if (index % HOPS_PER_STEP === 0) {
-      this.observe(v, index, echoes);
-      return;
+  /** A microphone's echo in a piece of the hop in hand, up to which the reference has come. */
+  echo(v: Vectors, microphone: number, { index, from, count }: Piece): Vector {
+    let echo = v.slice(v.load(this.tails[microphone]), from, count);
+    for (let channel = 0; channel < this.reference.channelCount; channel++) {
+      const played = v.slice(this.reference.begun(v, channel, index), from + 1, count + this.grid.hop - 1);
+      echo = v.add(echo, v.convolve(played, this.paths.head(v, microphone, channel)));
     }
-    const age = index - this.pathStart;
-    const stepCount = Math.floor(Math.min(age, reusedPastSeconds / hopSeconds) / HOPS_PER_STEP);
-    if (age * hopSeconds > reuseSeconds || stepCount < 2) return;
-    const past =
-      HOPS_PER_STEP *
-      (Math.floor(index / HOPS_PER_STEP) - 1 - Math.floor(((index * GOLDEN_RATIO) % 1) * (stepCount - 1)));
+    return echo;
+  }
+
+  /** Does a hop's share of the learning. A step begins in one of every few; while the path is new, past steps fill the others. */
+  learn(v: Vectors, index: number): void {
+    const { paths, grid } = this;
+    const isNew = (index - this.pathStart) * grid.hopSeconds <= this.settings.reuseSeconds;
+    const count = Math.max(Math.ceil(paths.entryCount / HOPS_PER_STEP), isNew ? grid.entriesPerHop : 0);
+    const hopsLeft = HOPS_PER_STEP - (index % HOPS_PER_STEP);
+    if (!this.reference.isSilent) {
+      if (hopsLeft === HOPS_PER_STEP) {
+        paths.continueStep(v, paths.entryCount);
+        this.observe(v, index);
+      } else if (isNew && !paths.isStepping && count * hopsLeft >= paths.entryCount) this.recall(v, index);
+    }
+    paths.continueStep(v, count);
+  }
+
+  /** Each microphone's echo over the transform that ends with a hop. Only the second half of each is right. */
+  private echoes(v: Vectors, index: number): Vector[] {
+    return this.paths.echoes(v, this.reference.partitions(v, index));
+  }
+
+  /** Takes a step of the present path's past again. */
+  private recall(v: Vectors, index: number): void {
+    const { hopSeconds, width } = this.grid;
+    const age = Math.min(index - this.pathStart, this.settings.reusedPastSeconds / hopSeconds);
+    const stepCount = Math.floor(age / HOPS_PER_STEP);
+    if (stepCount < 2) return;
+    const stepsBack = 1 + Math.floor(((index * GOLDEN_RATIO) % 1) * (stepCount - 1));
+    const past = HOPS_PER_STEP * (Math.floor(index / HOPS_PER_STEP) - stepsBack);
     const { errors, heard } = this.errorSpectra(v, past, this.echoes(v, past));
     if (heard.length === 0) return;
     const playback = this.reference.partitions(v, past, true);
-    this.adapt(v, errors, playback, this.gain.reuse(v, v.norms(errors, width), v.columnNorms(playback, 1, width)));
+    const step = this.gain.reuse(v, v.norms(errors, width), v.columnNorms(playback, 1, width));
+    this.paths.beginStep(v, errors, v.scaleBins(playback, step, width));
   }
 
   /** The spectrum of each microphone's error, or zeros for one that was silent for a hop of it; and the others' numbers. */
@@ -116,8 +136,9 @@ export class EchoFilter {
     return { errors, heard };
   }
 
-  private observe(v: Vectors, index: number, echoes: Vector[]): void {
+  private observe(v: Vectors, index: number): void {
     const { hop, hopSeconds, fftSize, width } = this.grid;
+    const echoes = this.echoes(v, index);
     const { errors, heard } = this.errorSpectra(v, index, echoes);
     if (heard.length === 0) return;
     const estimates = v.fill(v.length(errors), 0);
@@ -131,7 +152,7 @@ export class EchoFilter {
       echoPower: v.norms(estimates, width),
       correlation: v.slice(cross, 0, width),
       playbackPowers: v.columnNorms(playback, 1, width),
-      pathPowers: v.load(this.pathPowers),
+      pathPowers: v.load(this.paths.powers),
     };
     const step = this.gain.update(v, seen);
     if (this.gain.hasChanged) {
@@ -158,7 +179,7 @@ export class EchoFilter {
       whitened(estimates),
       whitened(errors),
     );
-    this.adapt(v, errors, playback, step);
+    this.paths.beginStep(v, errors, v.scaleBins(playback, step, width));
     this.judge(v, index, v.norms(v.add(errors, estimates), width), seen, precision);
   }
 
@@ -182,32 +203,11 @@ export class EchoFilter {
     const window = v.load(this.window);
     const echoes = reference.distortion.orders.map(() => v.fill(2 * width, 0));
     for (let channel = 0; channel < reference.channelCount; channel++) {
-      const path = v.load(this.entries[microphone * this.rowCount + channel]);
+      const path = this.paths.first(v, microphone, channel);
       for (const [place, term] of reference.distortion.terms(v, reference.sent(v, channel, index, fftSize)).entries()) {
         echoes[place] = v.add(echoes[place], v.adjointProduct(path, v.fft(term, fftSize), 1, width));
       }
     }
     return echoes.map((echo) => v.scaleBins(v.fft(v.mul(v.inverseFft(echo), window), fftSize), whitening, width));
-  }
-
-  /** Moves the weights, each partition's within its own taps. */
-  private adapt(v: Vectors, errors: Vector, playback: Vector, step: Vector): void {
-    const { fftSize, width } = this.grid;
-    const support = v.load(this.support);
-    const steps = v.scaleBins(playback, step, width);
-    for (let row = 0; row < this.rowCount; row++) {
-      const power = v.fill(width, 0);
-      const changes = v.adjointProduct(errors, v.slice(steps, 2 * width * row, 2 * width), 1, width);
-      for (let microphone = 0; microphone < this.microphones.channelCount; microphone++) {
-        const entry = this.entries[microphone * this.rowCount + row];
-        const change = v.slice(changes, 2 * width * microphone, 2 * width);
-        const weights = v.add(v.load(entry), v.fft(v.mul(v.inverseFft(change), support), fftSize));
-        v.store(entry, weights);
-        v.place(power, 0, v.add(power, v.norms(weights, width)));
-        v.release(change);
-      }
-      this.pathPowers.set(v.view(power, width), width * row);
-      v.release(power);
-    }
   }
 }

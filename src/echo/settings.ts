@@ -37,6 +37,8 @@ export const ECHO = {
   /** For this long after a path is new, the hops between steps learn again from so much of the past. */
   reuseSeconds: 4,
   reusedPastSeconds: 2,
+  /** Live, that stops at so many points of transforms in a second, so that no block is late. */
+  livePointsPerSecond: 8e6,
   /** A new path has been there for about this long when the search finds it, and for this long when a change is seen. */
   foundSeconds: 0.4,
   changedSeconds: 0.16,
@@ -100,12 +102,24 @@ export interface EchoGrid {
   hopSeconds: number;
   /** Seconds from one step of the Kalman filter to the next. */
   stepSeconds: number;
+  /** The least delay of the filter's first tap: the microphones wait for the playback by as much as this is negative. */
+  earliestDelay: number;
+  /** The most entries of the filter that one hop changes while a path is new. */
+  entriesPerHop: number;
+}
+
+/** `count` samples of hop `index`, from sample `from` of it on. */
+export interface Piece {
+  index: number;
+  from: number;
+  count: number;
 }
 
 export const HOPS_PER_PARTITION = 8;
 export const HOPS_PER_STEP = 4;
 
-export function echoGrid(sampleRate: number, { transformSeconds, tailSeconds }: EchoSettings): EchoGrid {
+export function echoGrid(sampleRate: number, live: boolean, settings: EchoSettings): EchoGrid {
+  const { transformSeconds, tailSeconds, maxDelaySeconds, marginSeconds, livePointsPerSecond } = settings;
   const fftSize = 2 ** Math.floor(Math.log2(transformSeconds * sampleRate));
   const partitionLength = fftSize / 2;
   const partitionCount = Math.round((tailSeconds * sampleRate) / partitionLength);
@@ -121,5 +135,7 @@ export function echoGrid(sampleRate: number, { transformSeconds, tailSeconds }: 
     hop,
     hopSeconds,
     stepSeconds,
+    earliestDelay: live ? 0 : -Math.round((maxDelaySeconds + 2 * marginSeconds) * sampleRate),
+    entriesPerHop: live ? Math.floor((livePointsPerSecond * hopSeconds) / fftSize) : Number.POSITIVE_INFINITY,
   };
 }

@@ -1,11 +1,16 @@
 import { allocateChannels, type Block } from '../dsp/audio.ts';
+import { minimumPhaseTaps } from '../dsp/fir.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import { smoothingTaps } from '../dsp/windows.ts';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import { Bands } from './bands.ts';
-import type { EchoGrid, EchoSettings } from './settings.ts';
+import type { EchoGrid, EchoSettings, Piece } from './settings.ts';
+import { keepSilence, SILENT_RUN } from './silence.ts';
 
 const HOPS_PER_FRAME = 4;
+/** The share of a hop in which one filter gives way to the next. */
+const FADE_SHARE = 1 / 4;
+const LEAST_GAIN = 1e-3;
 /** A near talker is listened for below this. */
 const VOICE_TOP_HZ = 4000;
 
@@ -21,8 +26,8 @@ export interface FilteredHop {
 
 /**
  * Turns down the echo that the filter leaves, as far as the steady noise, with one gain for all microphones. It is
- * severe while the loudspeaker sounds alone, and mild under a near talker. Its windows are asymmetric (Mauler and
- * Martin 2007): it sees four hops, and lags by one.
+ * severe while the loudspeaker sounds alone, and mild under a near talker. The gains are those of a short filter of
+ * minimum phase, so it has no latency.
  */
 export class Suppressor {
   private readonly settings: EchoSettings;
@@ -31,14 +36,20 @@ export class Suppressor {
   private readonly width: number;
   private readonly bands: Bands;
   private readonly analysis: Float32Array;
-  private readonly synthesis: Float32Array;
+  private readonly fade: Float32Array;
   private readonly taps = smoothingTaps(1);
+  /** The filter is as long as a hop, and can follow no finer detail than these leave. */
+  private readonly gainTaps = smoothingTaps(HOPS_PER_FRAME / 2);
   /** The last frame of each microphone and of each channel of the playback. */
   private readonly errors: Float32Array[];
   private readonly played: Float32Array[];
-  /** What the last frame takes off the next hop. */
-  private readonly overlaps: Float32Array[];
+  /** The last hop that was filtered and the one in hand, for each microphone. */
+  private readonly inputs: Float32Array[];
   private readonly output: Float32Array[];
+  /** The filter's taps, and those from which it fades at the hop's start. Each is a unit impulse while nothing is suppressed. */
+  private readonly filter: Float32Array;
+  private readonly lastFilter: Float32Array;
+  private idleHops = Number.POSITIVE_INFINITY;
   /** Powers in each bin: the playback's as it dies away, the near talker's, and the error's with its minima. */
   private readonly envelope: Float32Array;
   private readonly near: Float32Array;
@@ -57,46 +68,63 @@ export class Suppressor {
     this.fftSize = fftSize;
     this.width = fftSize / 2 + 4;
     this.bands = new Bands(settings.bandCount, sampleRate, fftSize);
-    const rise = fftSize - hop;
+    // The window leans towards the newest samples.
+    const rise = fftSize - hop / 2;
     this.analysis = new Float32Array(fftSize).map((_, n) =>
-      Math.sin((Math.PI / 2) * (n < rise ? n / rise : (fftSize - n) / hop)),
+      Math.sin((Math.PI / 2) * (n < rise ? n / rise : (fftSize - n) / (fftSize - rise))),
     );
-    this.synthesis = new Float32Array(2 * hop).map(
-      (_, n) => Math.sin((Math.PI * n) / (2 * hop)) ** 2 / this.analysis[rise - hop + n],
+    this.fade = new Float32Array(FADE_SHARE * hop).map(
+      (_, n, { length }) => Math.cos((Math.PI * n) / (2 * length)) ** 2,
     );
     this.errors = allocateChannels(channelCount, fftSize);
     this.played = allocateChannels(playbackCount, fftSize);
-    this.overlaps = allocateChannels(channelCount, hop);
+    this.inputs = allocateChannels(channelCount, 2 * hop);
+    [this.filter, this.lastFilter] = allocateChannels(2, hop).map((taps) => taps.fill(1, -1));
     this.output = allocateChannels(channelCount, hop);
     [this.envelope, this.near, this.smoothed, this.least, this.lastLeast] = allocateChannels(5, this.width);
     this.lastLeast.fill(1 / TINY);
   }
 
-  /** Takes a hop, and gives the one before it. */
-  suppress(v: Vectors, { errors, played, remainingGains }: FilteredHop): Block {
-    const { fftSize, width } = this;
-    const { hop } = this.grid;
-    const spectra = this.slide(v, this.errors, errors);
-    const power = v.affine(v.norms(spectra, width), 1, TINY);
+  /** Takes a whole hop, and sets the filter for the next that is suppressed. */
+  analyse(v: Vectors, { errors, played, remainingGains }: FilteredHop): void {
+    const { fftSize, width, filter } = this;
+    const power = v.affine(this.slide(v, this.errors, errors), 1, TINY);
     const floor = this.noiseFloor(v, power);
-    const remainder = this.remainder(v, v.norms(this.slide(v, this.played, played), width), remainingGains);
-    const taken = remainder && v.scaleBins(spectra, v.affine(this.gains(v, power, remainder, floor), -1, 1), width);
-
-    const synthesis = v.load(this.synthesis);
-    for (const [channel, output] of this.output.entries()) {
-      const frame = taken ? v.inverseFft(v.slice(taken, 2 * width * channel, 2 * width)) : v.fill(fftSize, 0);
-      const part = v.mul(v.slice(frame, fftSize - 2 * hop, 2 * hop), synthesis);
-      const before = v.slice(v.load(this.errors[channel]), fftSize - 2 * hop, hop);
-      // Later stages know a channel that is left out by its exact zeros.
-      const isSilent = v.dot(before, before) === 0;
-      v.store(output, isSilent ? before : v.sub(before, v.add(v.load(this.overlaps[channel]), v.slice(part, 0, hop))));
-      v.store(this.overlaps[channel], v.slice(part, hop, hop));
-      v.release(frame);
+    const remainder = this.remainder(v, this.slide(v, this.played, played), remainingGains);
+    this.lastFilter.set(filter);
+    this.idleHops = remainder === undefined ? this.idleHops + 1 : 0;
+    if (remainder === undefined) {
+      filter.fill(0).fill(1, -1);
+      return;
     }
-    return this.output;
+    const gains = v.smooth(v.slice(this.gains(v, power, remainder, floor), 0, fftSize / 2 + 1), v.load(this.gainTaps));
+    v.store(filter, minimumPhaseTaps(v, v.clamp(v.slice(gains, 0, width), LEAST_GAIN, 1), fftSize, filter.length));
   }
 
-  /** Moves each frame on by a hop, and gives their spectra. */
+  /** Filters the next piece of the errors, which lies in these arrays of its hop. */
+  suppress(v: Vectors, errors: Block, { from, count }: Piece): Block {
+    const { hop } = this.grid;
+    const fading = Math.min(count, this.fade.length - from);
+    return this.inputs.map((input, channel) => {
+      if (from === 0) input.copyWithin(0, hop);
+      input.set(errors[channel], hop);
+      if (this.idleHops > 1) return input.subarray(hop + from, hop + from + count);
+      const samples = v.load(input);
+      const filtered = (taps: Vector, length: number) => v.convolve(v.slice(samples, from + 1, length + hop - 1), taps);
+      const taps = v.load(this.filter);
+      let result = filtered(taps, count);
+      if (fading > 0) {
+        const difference = filtered(v.sub(v.load(this.lastFilter), taps), fading);
+        result = v.add(result, v.slice(v.mul(difference, v.slice(v.load(this.fade), from, fading)), 0, count));
+      }
+      const output = this.output[channel].subarray(0, count);
+      v.store(output, keepSilence(v, result, v.slice(samples, hop + from + 1 - SILENT_RUN, count + SILENT_RUN - 1)));
+      v.release(samples);
+      return output;
+    });
+  }
+
+  /** Moves each frame on by a hop, and gives their summed power. */
   private slide(v: Vectors, frames: Float32Array[], latest: Block): Vector {
     const { fftSize, width } = this;
     const spectra = v.allocate(2 * width * frames.length);
@@ -106,7 +134,7 @@ export class Suppressor {
       v.place(spectra, 2 * width * channel, v.fft(v.mul(v.load(frame), analysis), fftSize));
     }
     v.release(analysis);
-    return spectra;
+    return v.norms(spectra, width);
   }
 
   private noiseFloor(v: Vectors, power: Vector): Vector {
