@@ -1,5 +1,5 @@
 import type { AudioFormat } from './audio-stream.ts';
-import { SAMPLE_BYTES } from './pcm.ts';
+import { SAMPLE_BYTES, type SampleFormat } from './pcm.ts';
 import { EXTENSIBLE, WAV_CODES } from './wav-reader.ts';
 
 /** The largest size that a plain WAV header can state. It also stands for "unknown". */
@@ -7,6 +7,12 @@ export const MAX_WAV_BYTES = 0xffffffff;
 
 const GUID_TAIL = [0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
 const LONG_SIZES_BYTES = 28;
+const NEAREST_IN_WAV: Partial<Record<SampleFormat, SampleFormat>> = { int8: 'uint8', int24in32: 'int24' };
+
+/** The format itself if WAV has it, or else one that holds the same values. */
+export function wavFormatFor(format: SampleFormat): SampleFormat {
+  return NEAREST_IN_WAV[format] ?? format;
+}
 
 /**
  * The bytes before a WAV file's samples. `frameCount` is Infinity while unknown. With `mayBeLong`, room is kept for

@@ -1,13 +1,14 @@
 import { fstatSync, readSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { type Audio, allocateChannels, type Block, copyBlock } from '../dsp/audio.ts';
+import type { Block } from '../dsp/audio.ts';
 import { checkChoice } from '../dsp/choices.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type AudioFormat, type AudioReader, type AudioStream, closable, type Warn } from '../formats/audio-stream.ts';
 import { ByteReader } from '../formats/byte-reader.ts';
+import { collectAudio, type StoredAudio } from '../formats/collect-audio.ts';
 import { decodeAudio } from '../formats/decode-audio.ts';
 import { checkStretch, excerpt, type Stretch } from '../formats/excerpt.ts';
-import { SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
+import { SAMPLE_BYTES } from '../formats/pcm.ts';
 import { aboutFile, FileError } from './errors.ts';
 import { joinStreams } from './join-streams.ts';
 import { systemPath } from './system-path.ts';
@@ -23,12 +24,7 @@ export interface ReadOptions extends Stretch {
   onWarning?: Warn;
 }
 
-/** A recording, with the way its file stored it. */
-export interface StoredAudio extends Audio {
-  sampleFormat: SampleFormat;
-}
-
-export type { AudioReader };
+export { type AudioReader, collectAudio, type StoredAudio };
 
 const READ_OPTION_NAMES: OptionNames<ReadOptions> = { raw: true, start: true, end: true, onWarning: true };
 const CHUNK_BYTES = 2 ** 17;
@@ -80,27 +76,6 @@ export async function openAudio(source: AudioSource, options: ReadOptions = {}):
 export async function readAudio(source: AudioSource, options: ReadOptions = {}): Promise<StoredAudio> {
   checkOptions('readAudio', options, READ_OPTION_NAMES);
   return collectAudio(await openAudio(source, options));
-}
-
-/** Gathers the blocks of an open recording. */
-export async function collectAudio(stream: AudioStream): Promise<StoredAudio> {
-  const { sampleRate, channelCount, sampleFormat } = stream;
-  let channels = allocateChannels(channelCount, 0);
-  let length = 0;
-  for await (const block of stream.blocks) {
-    const needed = length + block[0].length;
-    if (needed > channels[0].length) {
-      // A header's count may be false, so it is believed only as far as samples have borne it out.
-      const stated = stream.frameCount ?? 0;
-      const larger = allocateChannels(channelCount, stated >= needed ? Math.min(stated, 64 * needed) : 2 * needed);
-      copyBlock(larger, 0, channels, 0, length);
-      channels = larger;
-    }
-    copyBlock(channels, length, block, 0, block[0].length);
-    length = needed;
-  }
-  if (length < channels[0].length) channels = channels.map((samples) => samples.slice(0, length));
-  return { sampleRate, channels, sampleFormat };
 }
 
 async function* fileChunks(path: string): AsyncGenerator<Uint8Array> {

@@ -1,12 +1,12 @@
 import { extname } from 'node:path';
-import { type AudioInput, type Block, checkBlock, checkFormat, toAudio } from '../dsp/audio.ts';
+import { type AudioInput, checkFormat, toAudio } from '../dsp/audio.ts';
 import { checkChoice } from '../dsp/choices.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import type { AudioFormat, AudioStream, Warn } from '../formats/audio-stream.ts';
+import { BLOCK_SAMPLES, checkedBlocks } from '../formats/checked-blocks.ts';
 import { encodePcm, interleave, isFloat, SAMPLE_BYTES, type SampleFormat } from '../formats/pcm.ts';
 import { SOFTWARE } from '../formats/signatures.ts';
-import { MAX_WAV_BYTES, wavHeader } from '../formats/wav-header.ts';
-import { vectors } from '../kernels/vectors.ts';
+import { MAX_WAV_BYTES, wavFormatFor, wavHeader } from '../formats/wav-header.ts';
 import { type Destination, type Output, pathOf, type Target, withOutput } from './output.ts';
 
 /** The kinds of audio file that are written. `raw` is interleaved little-endian samples with no header. */
@@ -25,8 +25,6 @@ export interface WriteOptions {
 }
 
 const WRITE_OPTION_NAMES: OptionNames<WriteOptions> = { container: true, sampleFormat: true, onWarning: true };
-const BLOCK_SAMPLES = 2 ** 16;
-const NEAREST_IN_WAV: Partial<Record<SampleFormat, SampleFormat>> = { int8: 'uint8', int24in32: 'int24' };
 const EXTENSIONS: Record<string, Container> = {
   '': 'wav',
   '.wav': 'wav',
@@ -63,8 +61,8 @@ export async function writeAudioStream(
   checkFormat(stream);
   checkChoice('container', CONTAINERS, container);
   checkChoice('sampleFormat', Object.keys(SAMPLE_BYTES), asked);
-  const sampleFormat = (container === 'wav' && NEAREST_IN_WAV[asked]) || asked;
-  const blocks = checked(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
+  const sampleFormat = container === 'wav' ? wavFormatFor(asked) : asked;
+  const blocks = checkedBlocks(stream, container === 'flac' || !isFloat(sampleFormat), onWarning);
   const write =
     container === 'flac'
       ? (await import('./flac-writer.ts')).writeFlac
@@ -78,34 +76,6 @@ function containerOf(destination: Target): Container {
   const container = EXTENSIONS[extname(path).toLowerCase()];
   if (!container) throw new Error(`Cannot write audio as ${path}; end the name in .wav, .flac or .raw.`);
   return container;
-}
-
-/** Cuts long blocks short, refuses samples that are not finite, and counts those that full scale will clip. */
-async function* checked(stream: AudioStream, clips: boolean, warn: Warn): AsyncGenerator<Block> {
-  const step = Math.floor(BLOCK_SAMPLES / stream.channelCount);
-  let position = 0;
-  let clipped = 0;
-  for await (const whole of stream.blocks) {
-    checkBlock(whole, stream.channelCount);
-    for (let start = 0; start < whole[0].length; start += step) {
-      const block = whole.map((samples) => samples.subarray(start, start + step));
-      for (const [channel, samples] of block.entries()) {
-        const v = vectors();
-        const magnitudes = v.abs(v.load(samples));
-        const bad = Number.isFinite(v.sum(magnitudes)) ? -1 : samples.findIndex((sample) => !Number.isFinite(sample));
-        if (bad >= 0) {
-          const time = ((position + bad) / stream.sampleRate).toFixed(3);
-          throw new RangeError(
-            `Cannot write ${samples[bad]} in channel ${channel} at ${time} s; samples must be finite.`,
-          );
-        }
-        if (clips && v.maximum(magnitudes) > 1) clipped += v.sum(v.greater(magnitudes, v.fill(samples.length, 1)));
-      }
-      position += block[0].length;
-      yield block;
-    }
-  }
-  if (clipped > 0) warn(`${clipped} samples were beyond full scale and were clipped; float32 WAV would keep them.`);
 }
 
 /** Returns how many frames it wrote. */
