@@ -2,7 +2,7 @@
 // node bench/direction.ts [FOLDER]    (clean speech; by default the synthetic voice)
 import { namedArray } from '../arrays/index.ts';
 import { type Noise, simulate } from '../sim/index.ts';
-import { DIRECTION_METHODS } from '../src/direction/evidence.ts';
+import { DIRECTION_METHODS } from '../src/direction/cross-spectra.ts';
 import { Random } from '../src/dsp/random.ts';
 import { locate } from '../src/pipeline/locate.ts';
 import { readSpeechFolder } from './support/speech.ts';

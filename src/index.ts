@@ -19,7 +19,8 @@ export {
   type Talker,
 } from './pipeline/separate.ts';
 export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } from './pitch/track.ts';
-export type { DirectionFrame } from './direction/finder.ts';
+export type { DirectionFrame, OverallDirection } from './direction/finder.ts';
+export type { LocatedTalker } from './direction/tracks.ts';
 export type { FoundDirection } from './direction/scanner.ts';
 
 // Voice measures by interval.

@@ -1,5 +1,5 @@
 import { namedArray } from '../../arrays/index.ts';
-import { DIRECTION_METHODS } from '../../src/direction/evidence.ts';
+import { DIRECTION_METHODS } from '../../src/direction/cross-spectra.ts';
 import type { Audio, Block, StreamFormat } from '../../src/dsp/audio.ts';
 import { ENHANCER_PRESETS } from '../../src/enhance/presets.ts';
 import { type EnhanceOptions, Enhancer, enhance } from '../../src/pipeline/enhance.ts';

@@ -11,6 +11,7 @@ import { readTiers } from '../intervals.ts';
 import type { JobFlags } from '../jobs/flags.ts';
 import type { SeparateJob } from '../jobs/separate.ts';
 import { INDEX_NAME } from '../jobs/talker-folder.ts';
+import { addPlaybackFlags } from '../playback.ts';
 
 interface SeparateFlags extends JobFlags {
   output: string;
@@ -36,7 +37,7 @@ export function register(program: Command): void {
     .option('--fmin <hertz>', 'the lowest pitch', numberFlag)
     .option('--fmax <hertz>', 'the highest pitch', numberFlag)
     .option('--report <file>', 'also write an HTML report, with the turns and a player for each talker');
-  addBatchFlags(addInputFlags(command)).action(separate);
+  addBatchFlags(addPlaybackFlags(addInputFlags(command))).action(separate);
 }
 
 async function separate(inputs: string[], flags: SeparateFlags): Promise<void> {

@@ -8,7 +8,7 @@ import { choiceOption, numberFlag } from '../flags.ts';
 import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
 import { addPlaybackFlags, type PlaybackFlags } from '../playback.ts';
 
-type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation'>;
+type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamformer' | 'dereverberation' | 'talker'>;
 
 /** The flags that `pitch` and `enhance` share. */
 export interface JobFlags extends InputFlags, BatchFlags, PlaybackFlags, Analysis {
@@ -22,7 +22,8 @@ export interface JobFlags extends InputFlags, BatchFlags, PlaybackFlags, Analysi
 export function addJobFlags(command: Command): Command {
   command.argument('[input...]', 'recordings, folders of them, or - for standard input');
   addPlaybackFlags(addInputFlags(command))
-    .option('--azimuth <degrees>', 'fix the beam on this direction; by default it follows the talker', numberFlag)
+    .option('--talker <number>', 'keep only this talker, counted from 0 as they first speak', numberFlag)
+    .option('--azimuth <degrees>', 'keep only the talker in this direction', numberFlag)
     .option('--elevation <degrees>', 'the fixed direction, up from the x-y plane', numberFlag)
     .addOption(choiceOption('--beamformer <name>', 'how the channels are combined; mvdr by default', BEAMFORMERS))
     .addOption(
@@ -59,6 +60,7 @@ export async function analysisOptions(flags: JobFlags): Promise<Omit<PitchOption
     dereverberation,
     azimuthDeg,
     elevationDeg,
+    talker: flags.talker,
     live,
   };
 }

@@ -3,7 +3,7 @@ import { excerpt } from '../../src/formats/excerpt.ts';
 import { TrackExtras } from '../../src/formats/track-extras.ts';
 import type { TrackColumn } from '../../src/formats/track-layout.ts';
 import { csvHead } from '../../src/formats/track-tables.ts';
-import { TRACK_FORMATS, type TrackFormat, TrackWriter } from '../../src/formats/track-writer.ts';
+import { TRACK_FORMATS, type TrackFormat, TrackWriter, takesColumns } from '../../src/formats/track-writer.ts';
 import { type Target, withOutput } from '../../src/node/output.ts';
 import { type PitchOptions, PitchTracker } from '../../src/pipeline/pitch.ts';
 import { pitchRange } from '../../src/pipeline/pitch-chain.ts';
@@ -44,7 +44,11 @@ async function writePitch(job: PitchJob, stretch: AudioStream, target: Target, c
   const { indices: channels, array, beamformer, dereverberation } = setUp(options);
   const method = options.method ?? 'robust';
   const settings = { ...options, ...pitchRange(options), method, channels, beamformer, dereverberation };
-  const { format, columns = [] } = job;
+  const { format, columns: asked = [] } = job;
+  // A long table has one head for all its recordings.
+  const namesTalkers =
+    channels.length > 1 && method === 'robust' && !options.live && takesColumns(format) && !context.inLongTable;
+  const columns = [...new Set<TrackColumn>(namesTalkers ? [...asked, 'talker'] : asked)];
   const writer = new TrackWriter(format, {
     file,
     settings: { ...settings, start: job.start, end: job.end },

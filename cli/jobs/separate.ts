@@ -21,7 +21,7 @@ export const kind: JobKind<SeparateJob> = {
 
 /** Separates a recording into the folder that holds `target`, and writes each talker's files as they grow. */
 async function writeTalkers(job: SeparateJob, audio: AudioStream, target: Target, context: JobContext): Promise<void> {
-  const { onWarning } = context;
+  const { onWarning, report } = context;
   const { sampleRate, channelCount, frameCount, startSeconds = 0 } = audio;
   // Times in files count from the recording's start, and the library's from the first sample that is read.
   const turns = job.options.turns
@@ -32,8 +32,10 @@ async function writeTalkers(job: SeparateJob, audio: AudioStream, target: Target
   await using opened = new AsyncDisposableStack();
   const files: TalkerFiles[] = [];
   const filesOf = (talker: number) => {
-    files[talker] ??= opened.use(
-      new TalkerFiles(folder.pathsOf(talker, separator.talkers()[talker].name), audio, onWarning),
+    if (files[talker]) return files[talker];
+    const { name } = separator.talkers()[talker];
+    files[talker] = opened.use(
+      new TalkerFiles(folder.pathsOf(talker, name), audio, onWarning, report?.sound(`Voice of ${name}`)),
     );
     return files[talker];
   };
@@ -58,11 +60,12 @@ async function writeTalkers(job: SeparateJob, audio: AudioStream, target: Target
   }
   separator.flush(listener);
   const talkers = separator.talkers();
-  for (const talker of talkers.keys()) await filesOf(talker).write(undefined, sampleCount);
+  for (const talker of talkers.keys()) await filesOf(talker).write(sampleCount);
   for (const each of files) await each.finish();
   const tiers = talkers.map(({ name, turns }) => ({
     name,
     intervals: turns.map(({ start, end }) => ({ start: startSeconds + start, end: startSeconds + end, label: name })),
   }));
+  report?.addTiers(tiers);
   await folder.finish(talkers, tiers, { start: startSeconds, end: startSeconds + sampleCount / sampleRate });
 }

@@ -4,6 +4,7 @@ import { TrackWriter } from '../../src/formats/track-writer.ts';
 import { withOutput } from '../../src/node/output.ts';
 import { writeAudioStream } from '../../src/node/write-audio.ts';
 import type { PitchFrame } from '../../src/pitch/track.ts';
+import type { Sound } from '../report/sound.ts';
 
 const BLOCK_LENGTH = 2 ** 16;
 
@@ -12,12 +13,15 @@ export class TalkerFiles {
   private readonly audio: Pipe<Block>;
   private readonly table: Pipe<Uint8Array>;
   private readonly track = new TrackWriter('csv');
+  /** The talker's lane in a report. */
+  private readonly shown?: Sound;
   private readonly startSeconds: number;
   /** Pieces that touch are gathered, so that they are written together. */
   private readonly waiting: { start: number; length: number; samples: Float32Array }[] = [];
   private written = 0;
 
-  constructor(paths: { audio: string; pitch: string }, source: AudioStream, onWarning: Warn) {
+  constructor(paths: { audio: string; pitch: string }, source: AudioStream, onWarning: Warn, shown?: Sound) {
+    this.shown = shown;
     this.startSeconds = source.startSeconds ?? 0;
     this.audio = new Pipe((blocks) =>
       writeAudioStream(paths.audio, { ...source, channelCount: 1, blocks }, { onWarning }),
@@ -41,12 +45,13 @@ export class TalkerFiles {
 
   addFrame(frame: PitchFrame): void {
     this.track.add({ ...frame, time: frame.time + this.startSeconds });
+    this.shown?.addFrame(frame);
   }
 
-  /** Writes what has been added. `onSamples` hears it, with the silences filled in. */
-  async write(onSamples?: (samples: Float32Array) => void, sampleCount?: number): Promise<void> {
+  /** Writes what has been added. The silences are filled in, at the end up to `sampleCount`. */
+  async write(sampleCount = 0): Promise<void> {
     const send = async (samples: Float32Array) => {
-      onSamples?.(samples);
+      this.shown?.push(samples);
       await this.audio.write([samples]);
       this.written += samples.length;
     };
@@ -57,7 +62,7 @@ export class TalkerFiles {
       await fillTo(start);
       await send(samples.subarray(0, length));
     }
-    await fillTo(sampleCount ?? 0);
+    await fillTo(sampleCount);
     const rows = this.track.take();
     if (rows.length > 0) await this.table.write(rows.slice());
   }

@@ -1,9 +1,9 @@
+import { writeDelay } from '../dsp/delay.ts';
 import { peakLag } from '../dsp/phase-transform.ts';
 import type { StftLayout } from '../dsp/stft.ts';
 import { TINY, type Vector } from '../kernels/vectors.ts';
 import type { Cholesky } from '../linalg/cholesky.ts';
 import { type Matrix, StoredMatrix } from '../linalg/matrix.ts';
-import { writeDelay } from './delay.ts';
 
 export const DIRECT_PATH_SETTINGS = {
   /** The path counts as much as speech whose SNR, summed over frames, is this. */

@@ -25,6 +25,8 @@ export const LIVE_BEAM_SETTINGS = {
   frameLead: 0.005,
   /** When a channel returns, what was learnt without it is left this much weight. */
   returnForgetting: 0.05,
+  /** So is the noise when the beam is turned, since those who were noise and speech may have changed places. */
+  turnForgetting: 0.2,
   /** Each second of sound that only one channel holds has the channels mixed for so long, up to the most. */
   mixingSecondsEach: 20,
   mostMixingSeconds: 30,
@@ -57,6 +59,7 @@ export class LiveBeam implements Stage<Spectra> {
   private readonly covariance: StoredMatrix;
   private readonly factor: StoredCholesky;
   private readonly recentPower: Float32Array;
+  private delays?: ArrayLike<number>;
   private noise!: NoiseCovariance;
   private turns!: LiveTurns;
   private ownChannels!: OwnChannels;
@@ -70,6 +73,7 @@ export class LiveBeam implements Stage<Spectra> {
     const { blockFrames, sampleSeconds } = LIVE_BEAM_SETTINGS;
     this.options = options;
     this.next = next;
+    this.delays = options.delays;
     this.bins = new Bins(layout);
     this.stride = Math.max(1, Math.round(sampleSeconds / layout.hopSeconds));
     this.period = blockFrames * this.stride;
@@ -105,6 +109,17 @@ export class LiveBeam implements Stage<Spectra> {
     this.owesStep = false;
   }
 
+  /** Turns to these delays, or with none follows whoever speaks. */
+  steer(delays?: ArrayLike<number>): void {
+    const { steering } = this.turns.current;
+    this.delays = delays;
+    this.startTurns();
+    if (!delays) this.turns.current.steering.copyFrom(steering);
+    this.noise.isSteeringFixed = delays !== undefined;
+    this.noise.forget(LIVE_BEAM_SETTINGS.turnForgetting);
+    this.design([this.turns.current, this.turns.challenger]);
+  }
+
   flush(): void {
     this.next.flush();
   }
@@ -116,21 +131,29 @@ export class LiveBeam implements Stage<Spectra> {
   }
 
   private start(): void {
-    const { layout, channelCount, delays } = this.options;
-    this.noise = new NoiseCovariance(this.bins, channelCount, delays !== undefined);
-    this.turns = new LiveTurns(() => new LiveTalker(this.bins, channelCount, delays), this.period * layout.hopSeconds);
+    const { layout, channelCount } = this.options;
+    this.noise = new NoiseCovariance(this.bins, channelCount, this.delays !== undefined);
     this.ownChannels = new OwnChannels(layout, channelCount, this.stride * layout.hopSeconds);
     this.recentPower.fill(0);
     this.absent = [];
+    this.startTurns();
+  }
+
+  private startTurns(): void {
+    const { layout, channelCount } = this.options;
+    this.turns = new LiveTurns(
+      () => new LiveTalker(this.bins, channelCount, this.delays),
+      this.period * layout.hopSeconds,
+    );
     this.learning = undefined;
     this.mixingSeconds = 0;
   }
 
   /** Learns from the block that starts at a frame. It yields between steps, so that no frame takes long. */
   private *learn(first: number): Generator<void> {
-    const { bins, noise, turns } = this;
+    const { bins, noise, turns, delays } = this;
     const { blockFrames, iterations } = LIVE_BEAM_SETTINGS;
-    const { layout, channelCount, delays } = this.options;
+    const { layout, channelCount } = this.options;
     const { width, hopSeconds } = layout;
     const { absent } = this;
     const forgetting = smoothingFactor(NOISE_SETTINGS.memorySeconds, this.period * hopSeconds);
@@ -225,8 +248,8 @@ export class LiveBeam implements Stage<Spectra> {
 
   private filter(frame: Matrix): Matrix {
     const { mixingSecondsEach, mostMixingSeconds } = LIVE_BEAM_SETTINGS;
-    const { layout, delays } = this.options;
-    if (!delays && this.history.count % this.stride === 0) {
+    const { layout } = this.options;
+    if (!this.delays && this.history.count % this.stride === 0) {
       const change = this.ownChannels.hasOwnSound(frame, this.turns.current.beam.reference) ? mixingSecondsEach : -1;
       const seconds = this.mixingSeconds + change * this.stride * layout.hopSeconds;
       this.mixingSeconds = Math.max(0, Math.min(mostMixingSeconds, seconds));

@@ -20,7 +20,8 @@ export const NOISE_SETTINGS = {
 /** The covariance of the frames under a noise mask, and the loading that makes it safe to design a beam with. */
 export class NoiseCovariance {
   private readonly bins: Bins;
-  private readonly extraLoading: number;
+  /** Whether the beam is given its direction, and does not learn it. */
+  isSteeringFixed: boolean;
   readonly sum: StoredMatrix;
   private readonly weight: Float32Array;
   /** The whole sound's power in all channels, times `seconds`. */
@@ -30,7 +31,7 @@ export class NoiseCovariance {
 
   constructor(bins: Bins, channelCount: number, isSteeringFixed: boolean) {
     this.bins = bins;
-    this.extraLoading = isSteeringFixed ? NOISE_SETTINGS.fixedSteeringLoading : 0;
+    this.isSteeringFixed = isSteeringFixed;
     this.sum = new StoredMatrix(channelCount, channelCount, bins.width);
     this.weight = new Float32Array(bins.width);
     this.energy = new Float32Array(bins.width);
@@ -72,13 +73,14 @@ export class NoiseCovariance {
   /** Factorises the `mean`, to which other talkers may have been added. */
   factorise(covariance: Matrix): Cholesky {
     const { v, rows } = covariance;
-    const { loading, earlyLoading, depth } = NOISE_SETTINGS;
+    const { loading, earlyLoading, fixedSteeringLoading, depth } = NOISE_SETTINGS;
     const seconds = Math.max(this.seconds, this.bins.layout.hopSeconds);
     const shallow = v.affine(this.bins.smooth(v, v.load(this.energy)), depth / seconds, TINY);
     // As much white noise again as there is held sound keeps the beam from nulling it.
     const held = v.mul(v.affine(covariance.trace(), 1 / rows, 0), this.held.presence(v));
     // Before any sound the noise is taken as white, and too loud for anything to count as speech.
     const absolute = v.affine(v.max(shallow, held), 1, this.seconds > 0 ? 0 : 1e15);
-    return cholesky(covariance, loading + this.extraLoading + earlyLoading / seconds ** 2, absolute);
+    const forSteering = this.isSteeringFixed ? fixedSteeringLoading : 0;
+    return cholesky(covariance, loading + forSteering + earlyLoading / seconds ** 2, absolute);
   }
 }

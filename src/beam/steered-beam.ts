@@ -1,11 +1,11 @@
 import type { Direction, MicrophoneArray } from '../../arrays/index.ts';
 import { isSilent } from '../channels/present-channels.ts';
 import { givesDirection } from '../direction/aperture.ts';
+import { writeDelay } from '../dsp/delay.ts';
 import { type Stage, smoothingFactor } from '../dsp/stage.ts';
 import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.ts';
 import { vectors } from '../kernels/vectors.ts';
-import { writeDelay } from './delay.ts';
-import { directionSteering, fixedSteering, type Steering } from './delays.ts';
+import { type DelaySource, directionSteering, fixedSteering } from './delays.ts';
 import { superdirectiveWeights } from './superdirective.ts';
 import { TimeDifferences } from './time-differences.ts';
 
@@ -34,7 +34,7 @@ const GLIDE = { seconds: 0.03, timeConstants: 8 };
 export class SteeredBeam implements Stage<Spectra> {
   private readonly options: SteeredBeamOptions;
   private readonly next: Stage<Spectra>;
-  private readonly steering: Steering;
+  private steering: DelaySource;
   private readonly output: Spectra;
   private readonly weights: Spectra;
   private readonly target: Spectra;
@@ -52,9 +52,7 @@ export class SteeredBeam implements Stage<Spectra> {
       const need = direction ? 'Steering to a direction' : 'A superdirective beam';
       throw new RangeError(`${need} needs the microphones' positions; give the array.`);
     }
-    if (array && direction) this.steering = fixedSteering(array, direction);
-    else if (array && givesDirection(array)) this.steering = directionSteering(layout, array);
-    else this.steering = new TimeDifferences(layout, channelCount);
+    this.steering = delaySource(options, direction);
     this.output = allocateSpectra(layout, 1);
     this.weights = allocateSpectra(layout, channelCount);
     this.target = allocateSpectra(layout, channelCount);
@@ -73,6 +71,11 @@ export class SteeredBeam implements Stage<Spectra> {
     }
     v.store(this.output, v.adjointProduct(weights, v.load(spectra), channelCount, layout.width));
     this.next.push(this.output);
+  }
+
+  /** Glides to a direction, which needs the array, or with none follows the talker. */
+  steer(direction?: Direction): void {
+    this.steering = delaySource(this.options, direction);
   }
 
   flush(): void {
@@ -150,4 +153,9 @@ export class SteeredBeam implements Stage<Spectra> {
       });
     });
   }
+}
+
+function delaySource({ layout, channelCount, array }: SteeredBeamOptions, direction?: Direction): DelaySource {
+  if (array && direction) return fixedSteering(array, direction);
+  return array && givesDirection(array) ? directionSteering(layout, array) : new TimeDifferences(layout, channelCount);
 }

@@ -1,9 +1,9 @@
+import { writeDelay } from '../dsp/delay.ts';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import type { Cholesky } from '../linalg/cholesky.ts';
 import { generalisedPowerStep } from '../linalg/eigenvector.ts';
 import { type Matrix, StoredMatrix } from '../linalg/matrix.ts';
 import type { Bins } from './bins.ts';
-import { writeDelay } from './delay.ts';
 import { DirectPath } from './direct-path.ts';
 
 export const STEERING_SETTINGS = {

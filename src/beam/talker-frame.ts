@@ -1,5 +1,5 @@
 import { adapt, type Stage } from '../dsp/stage.ts';
-import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import { allocateSpectra, coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.ts';
 import { vectors } from '../kernels/vectors.ts';
 import type { Steering } from './steering.ts';
 
@@ -48,6 +48,25 @@ export function oneTalker(layout: StftLayout, wanted: number, next: Stage<Spectr
     },
     reset() {
       count = 0;
+      next.reset();
+    },
+  };
+}
+
+/** A talker, and a time at which they lead. */
+export interface Lead {
+  time: number;
+  talker: number;
+}
+
+/** Hands on who leads in each frame, with its centre. */
+export function leads(layout: StftLayout, next: Stage<Lead>): Stage<TalkerFrame> {
+  let frame = 0;
+  return {
+    push: ([{ talker }]) => next.push({ time: coveringCentre(layout, frame++), talker }),
+    flush: () => next.flush(),
+    reset() {
+      frame = 0;
       next.reset();
     },
   };

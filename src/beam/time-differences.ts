@@ -3,7 +3,7 @@ import { bandMask, peakLag, phaseCorrelation } from '../dsp/phase-transform.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import type { Spectra, StftLayout } from '../dsp/stft.ts';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
-import type { Steering } from './delays.ts';
+import type { DelaySource } from './delays.ts';
 
 /** About a metre of path. */
 const MAX_DELAY_SECONDS = 0.003;
@@ -13,8 +13,8 @@ const BACKGROUND_SECONDS = 2;
 const PROMINENCE = 2;
 const LEAST_WEIGHT = 0.02;
 
-/** Steering that needs no geometry: each channel's GCC-PHAT peak against the reference, in the bins that stand out. */
-export class TimeDifferences implements Steering {
+/** DelaySource that needs no geometry: each channel's GCC-PHAT peak against the reference, in the bins that stand out. */
+export class TimeDifferences implements DelaySource {
   private readonly layout: StftLayout;
   readonly delays: Float64Array;
   private readonly band: Float32Array;

@@ -3,6 +3,7 @@ import type { StftLayout } from '../dsp/stft.ts';
 import type { Matrix } from '../linalg/matrix.ts';
 import { type Aperture, chooseAperture } from './aperture.ts';
 import { type FoundDirection, Scanner } from './scanner.ts';
+import { TALKER_METHOD_SETTINGS } from './talker-method.ts';
 
 /** Finds the direction that a steering vector points in. */
 export class Bearings {
@@ -20,9 +21,6 @@ export class Bearings {
     const { firstBin, width, channels } = this.aperture;
     const band = steering.band(firstBin, width);
     const used = band.with(v.gatherRows(band.data, 2 * width, v.load(Float32Array.from(channels))), channels.length);
-    return this.scanner.scan(v, used.phases(FAINT).outerProducts(band.powers()).data);
+    return this.scanner.scan(used.phases(TALKER_METHOD_SETTINGS.faint).outerProducts(band.powers()));
   }
 }
-
-/** Microphones this far under the others' power count less. */
-const FAINT = 1e-5;

@@ -2,7 +2,7 @@ import { arrivalDelays, type Direction, SPEED_OF_SOUND } from '../../arrays/inde
 import { meanOf } from '../dsp/sums.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { type Aperture, pairsOf } from './aperture.ts';
-import type { Evidence } from './evidence.ts';
+import type { CrossSpectra } from './cross-spectra.ts';
 import { Scanner } from './scanner.ts';
 
 /** How well an array's positions explain the time differences in the audio. */
@@ -29,7 +29,7 @@ const NEAR = {
   offsetsDeg: [-6, -4, -2, -1, 0, 1, 2, 4, 6],
 };
 
-/** Judges an array's positions by all the evidence so far. */
+/** Judges an array's positions by all the sound so far. */
 export class GeometryJudge {
   private readonly aperture: Aperture;
   private readonly scanner: Scanner;
@@ -42,9 +42,9 @@ export class GeometryJudge {
   }
 
   /** Gives nothing if the audio holds no distinct source. */
-  judge(evidence: Evidence, findSwap: boolean): GeometryFit | undefined {
+  judge(crossSpectra: CrossSpectra, findSwap: boolean): GeometryFit | undefined {
     const v = vectors();
-    const found = this.scanner.scan(v, evidence.overall(v));
+    const found = this.scanner.scan(crossSpectra.overall(v));
     const { correlations, used } = this.scanner;
     const peaks = this.pairs.flatMap(([first, second], pair) =>
       used[first] && used[second] ? [Math.max(...correlations.of(pair))] : [],

@@ -3,7 +3,7 @@ import type { Block } from '../dsp/audio.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
 import type { Spectra } from '../dsp/stft.ts';
 import { type Aperture, chooseAperture, givesDirection } from './aperture.ts';
-import { Evidence } from './evidence.ts';
+import { CrossSpectra } from './cross-spectra.ts';
 import { type GeometryFit, GeometryJudge } from './fit.ts';
 import { directionFrames, directionLayout } from './frames.ts';
 
@@ -32,7 +32,7 @@ export class GeometryCheck implements Stage<Block> {
   /** The verdict, once there is one. */
   fit?: GeometryFit;
   /** Absent for an array that gives no direction. */
-  private readonly listener?: { frames: Stage<Block>; evidence: Evidence; aperture: Aperture };
+  private readonly listener?: { frames: Stage<Block>; crossSpectra: CrossSpectra; aperture: Aperture };
   private dueSeconds = TIMING.every;
 
   constructor(options: GeometryCheckOptions, next: Stage<Block>) {
@@ -42,12 +42,12 @@ export class GeometryCheck implements Stage<Block> {
     if (!givesDirection(array)) return;
     const layout = directionLayout(sampleRate);
     const aperture = chooseAperture(array, layout);
-    const evidence = new Evidence(layout, aperture, 'talker');
+    const crossSpectra = new CrossSpectra(layout, aperture, 'talker');
     const listen = (spectra: Spectra) => {
-      if (this.isListening && evidence.add(spectra)) this.judgeAfter(this.dueSeconds);
+      if (this.isListening && crossSpectra.add(spectra)) this.judgeAfter(this.dueSeconds);
     };
     const frames = directionFrames({ sampleRate, channelCount: array.microphones.length }, layout, sink(listen));
-    this.listener = { frames, evidence, aperture };
+    this.listener = { frames, crossSpectra, aperture };
   }
 
   push(block: Block): void {
@@ -62,7 +62,7 @@ export class GeometryCheck implements Stage<Block> {
 
   reset(): void {
     this.listener?.frames.reset();
-    this.listener?.evidence.reset();
+    this.listener?.crossSpectra.reset();
     this.fit = undefined;
     this.dueSeconds = TIMING.every;
     this.next.reset();
@@ -73,9 +73,12 @@ export class GeometryCheck implements Stage<Block> {
   }
 
   private judgeAfter(seconds: number): void {
-    if (!this.listener || this.listener.evidence.seconds < seconds) return;
+    if (!this.listener || this.listener.crossSpectra.seconds < seconds) return;
     this.dueSeconds += TIMING.every;
-    this.fit = new GeometryJudge(this.listener.aperture).judge(this.listener.evidence, this.options.findSwap ?? false);
+    this.fit = new GeometryJudge(this.listener.aperture).judge(
+      this.listener.crossSpectra,
+      this.options.findSwap ?? false,
+    );
     if (this.fit && !this.fit.fits) this.options.onWarning?.(describeMisfit(this.fit));
   }
 }

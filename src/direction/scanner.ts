@@ -1,4 +1,5 @@
-import type { Vector, Vectors } from '../kernels/vectors.ts';
+import type { Vectors } from '../kernels/vectors.ts';
+import type { Matrix } from '../linalg/matrix.ts';
 import type { Aperture } from './aperture.ts';
 import { Correlations } from './correlations.ts';
 import { type Bearing, DirectionSearch } from './search.ts';
@@ -24,7 +25,7 @@ export class Scanner {
   }
 
   /** Gives nothing if fewer than two microphones had sound. */
-  scan(v: Vectors, crossSpectra: Vector): FoundDirection | undefined {
+  scan({ v, data: crossSpectra }: Matrix): FoundDirection | undefined {
     const { microphones, width } = this.aperture;
     const diagonalStep = 2 * width * (microphones.length + 1);
     const used = microphones.map((_, index) => v.sumRange(crossSpectra, index * diagonalStep, width) > 0);

@@ -1,4 +1,4 @@
-import { centroid, distanceBetween, unitVector } from '../../arrays/index.ts';
+import { centroid, distanceBetween, type Position, unitVector } from '../../arrays/index.ts';
 import type { FoundDirection } from './scanner.ts';
 
 /** Directions count as one when what the array can tell of their unit vectors differs by less: 12 degrees at best. */
@@ -54,6 +54,10 @@ export class Votes {
 }
 
 function isNear(a: FoundDirection, b: FoundDirection): boolean {
-  const told = (direction: FoundDirection) => centroid([direction, direction.mirror ?? direction].map(unitVector));
-  return distanceBetween(told(a), told(b)) < REACH;
+  return distanceBetween(seenAs(a), seenAs(b)) < REACH;
+}
+
+/** The part of a direction's unit vector that the array can tell. */
+export function seenAs(direction: FoundDirection): Position {
+  return centroid([direction, direction.mirror ?? direction].map(unitVector));
 }

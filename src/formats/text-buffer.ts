@@ -40,7 +40,7 @@ export class TextBuffer {
       rest = higher;
     }
     bytes[point] = POINT;
-    this.length = point + decimals + 1;
+    this.length = decimals > 0 ? point + decimals + 1 : point;
     return this;
   }
 

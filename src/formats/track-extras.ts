@@ -26,7 +26,7 @@ export class TrackExtras {
   }
 
   complete(frame: PitchFrame): LocatedFrame {
-    const { time, f0, confidence, guess, candidates, strengths } = frame;
+    const { time, f0, confidence, guess, candidates, strengths, talker } = frame;
     this.measures?.moveTo(time);
     return {
       time,
@@ -35,6 +35,7 @@ export class TrackExtras {
       guess,
       candidates,
       strengths,
+      talker,
       semitones: f0 > 0 ? 12 * Math.log2(f0 / VOICE_SETTINGS.referenceHz) : NaN,
       intensity: this.wantsIntensity ? this.measures?.intensityDb(time) : undefined,
       autocorrelations: this.wantsAutocorrelations ? this.measures?.autocorrelations(time, candidates) : undefined,

@@ -45,7 +45,7 @@ function writeFrame(text: TextBuffer, frame: LocatedFrame, columns: readonly Tra
   writeOrNull(text.ascii(',"f0":'), f0 || NaN, HERTZ_DECIMALS);
   text.ascii(',"confidence":').fixed(confidence, CONFIDENCE_DECIMALS);
   writeOrNull(text.ascii(',"guess":'), guess || NaN, HERTZ_DECIMALS);
-  for (const name of columns) writeOrNull(text.ascii(`,"${name}":`), frame[name] ?? NaN, COLUMN_DECIMALS);
+  for (const name of columns) writeOrNull(text.ascii(`,"${name}":`), frame[name] ?? NaN, COLUMN_DECIMALS[name]);
   if (azimuthDeg !== undefined) writeOrNull(text.ascii(',"azimuthDeg":'), azimuthDeg, 1);
   return text.ascii('}');
 }

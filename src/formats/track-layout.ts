@@ -1,8 +1,8 @@
 import type { PitchFrame } from '../pitch/track.ts';
 import type { TextBuffer } from './text-buffer.ts';
 
-/** `semitones` are counted from 100 Hz, and `intensity` is in decibels, as in Praat. */
-export const TRACK_COLUMNS = ['semitones', 'intensity'] as const;
+/** `semitones` are counted from 100 Hz, and `intensity` is in decibels, as in Praat. `talker` is whose pitch it is. */
+export const TRACK_COLUMNS = ['semitones', 'intensity', 'talker'] as const;
 /** A column that a track's file may have besides the usual ones. */
 export type TrackColumn = (typeof TRACK_COLUMNS)[number];
 
@@ -37,5 +37,5 @@ export interface TrackLayout {
 
 export const TIME_DECIMALS = 2;
 export const HERTZ_DECIMALS = 3;
-export const COLUMN_DECIMALS = 2;
+export const COLUMN_DECIMALS: Record<TrackColumn, number> = { semitones: 2, intensity: 2, talker: 0 };
 export const CONFIDENCE_DECIMALS = 3;

@@ -28,7 +28,7 @@ export function csvLayout({ file, columns = [] }: TrackNotes): TrackLayout {
       for (const name of columns) {
         const value = frame[name] ?? NaN;
         text.ascii(',');
-        if (!Number.isNaN(value)) text.fixed(value, COLUMN_DECIMALS);
+        if (!Number.isNaN(value)) text.fixed(value, COLUMN_DECIMALS[name]);
       }
       text.ascii('\n');
     },

@@ -50,6 +50,7 @@ export function formatTrack(track: PitchTrack | PitchContour, options: TrackOpti
   const frame = allocateFrame();
   track.time.forEach((time, index) => {
     frame.time = time;
+    frame.talker = track.talker?.[index] ?? 0;
     for (const name of ['f0', 'confidence', 'guess'] as const) frame[name] = track[name][index];
     for (const name of ['candidates', 'strengths'] as const) {
       frame[name] = track[name].subarray(index * CANDIDATE_COUNT, (index + 1) * CANDIDATE_COUNT);

@@ -26,10 +26,15 @@ export function trackFormatOf(path = ''): TrackFormat | undefined {
   return formats.find((format) => path.toLowerCase().endsWith(TRACK_FORMATS[format].extension.toLowerCase()));
 }
 
+/** Whether a format names its columns, and so can take more. */
+export function takesColumns(format: TrackFormat): boolean {
+  return ['csv', 'json', 'jsonl'].includes(format);
+}
+
 export function checkColumns(format: TrackFormat, columns: TrackNotes['columns'] = []): void {
   if (!Array.isArray(columns)) throw new TypeError("Expected columns as a list, such as ['semitones'].");
   for (const column of columns) checkChoice('a column', TRACK_COLUMNS, column);
-  if (columns.length === 0 || ['csv', 'json', 'jsonl'].includes(format)) return;
+  if (columns.length === 0 || takesColumns(format)) return;
   throw new RangeError(`The format ${format} has no place for ${columns.join(' or ')}; choose csv, json or jsonl.`);
 }
 

@@ -1,3 +1,4 @@
+import type { Direction } from '../../arrays/index.ts';
 import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
@@ -6,7 +7,7 @@ import { type CheckedInput, checkedInput } from './checked-input.ts';
 import { type DeliveryOptions, delivery } from './delivery.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
 import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
-import { type FrontEndOptions, setUp } from './setup.ts';
+import { type FrontEndOptions, type Setup, setUp, steer } from './setup.ts';
 
 /** Settings of `enhance` and `Enhancer`. None is needed. */
 export interface EnhanceOptions extends FrontEndOptions, FilterOptions, DeliveryOptions {}
@@ -55,6 +56,7 @@ export class Enhancer {
   readonly latencySamples: number;
   private readonly input: CheckedInput;
   private readonly output: Stage<Block>;
+  private readonly setup: Setup;
   private onSamples?: OnSamples;
   private onFrame?: OnFrame;
   private written = 0;
@@ -62,6 +64,7 @@ export class Enhancer {
   constructor(options: StreamFormat & EnhanceOptions) {
     checkOptions('Enhancer', options, { ...FORMAT_NAMES, ...NAMES });
     const setup = setUp(options);
+    this.setup = setup;
     const frames = sink<PitchFrame>((frame) => this.input.holds(frame.time) && this.onFrame?.(frame));
     const output = delivery(
       setup,
@@ -104,6 +107,14 @@ export class Enhancer {
     this.onSamples = onSamples;
     this.onFrame = onFrame;
     this.input.flush();
+  }
+
+  /**
+   * Turns a live beam to a direction, which needs the array, or with none lets it follow whoever speaks. What has been
+   * learnt of the room and the noise is kept.
+   */
+  steer(direction?: Direction): void {
+    steer(this.setup, direction);
   }
 
   /** Starts a new stream. */

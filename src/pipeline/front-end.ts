@@ -1,8 +1,9 @@
 import { arrivalDelays, type Direction, type MicrophoneArray } from '../../arrays/index.ts';
-import { AdaptiveBeam, talkerBeams } from '../beam/adaptive-beam.ts';
+import { talkerBeams } from '../beam/adaptive-beam.ts';
+import { LiveBeam } from '../beam/live-beam.ts';
 import { SteeredBeam } from '../beam/steered-beam.ts';
 import { firstChannelOf, SubArrays } from '../beam/sub-arrays.ts';
-import { everyone, leader, oneTalker, type TalkerFrame } from '../beam/talker-frame.ts';
+import { everyone, type Lead, leader, leads, oneTalker, type TalkerFrame } from '../beam/talker-frame.ts';
 import { Dereverberation } from '../dereverb/dereverberation.ts';
 import { adapt, type Delayed, fork, type Stage, thin } from '../dsp/stage.ts';
 import { type Spectra, type StftLayout, thinnedLayout } from '../dsp/stft.ts';
@@ -19,6 +20,10 @@ export interface FrontEndSettings {
   direction?: Direction;
   /** Keeps only the talker of this number. */
   talker?: number;
+  /** With this, the one channel holds whoever leads rather than everyone, and this is told who that is. */
+  leaders?: Stage<Lead>;
+  /** A live front end adds to these a function that turns each of its beams. */
+  turners?: ((direction?: Direction) => void)[];
   beamformer: (typeof BEAMFORMERS)[number];
   dereverberation: (typeof DEREVERBERATION_MODES)[number];
   /** Dereverberation is the dearest stage, and stops here. */
@@ -40,16 +45,15 @@ export const FRONT_END_SETTINGS = {
 };
 
 /**
- * Makes one channel of many: dereverberation, then beams. It holds everyone, or the one `talker`. Given `leaders`, it
- * holds whoever leads instead, and tells them that talker's number before each frame. Its latency is in frames.
+ * Makes one channel of many: dereverberation, then beams. It holds the one `talker`, the leader or everyone.
+ * Its latency is in frames.
  */
-export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>, leaders?: Stage<number>): Delayed<Spectra> {
-  const { layout, channelCount } = settings;
-  const talker = channelCount > 1 ? settings.talker : undefined;
-  const chosen =
-    talker !== undefined ? oneTalker(layout, talker, next) : leaders ? leader(next) : everyone(layout, next);
-  const named = leaders && adapt<TalkerFrame, number>(leaders, ([first]) => talker ?? first.talker);
-  return talkerStreams(settings, {}, named ? fork(named, chosen) : chosen);
+export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Delayed<Spectra> {
+  const { channelCount, talker, leaders, beamStep = 1 } = settings;
+  const layout = thinnedLayout(settings.layout, beamStep);
+  if (channelCount === 1) return talkerStreams(settings, {}, leader(next));
+  if (talker !== undefined) return talkerStreams(settings, {}, oneTalker(layout, talker, next));
+  return talkerStreams(settings, {}, leaders ? fork(leads(layout, leaders), leader(next)) : everyone(layout, next));
 }
 
 /** The stages from the channels' spectra to a stream for each talker. Its latency is in frames. */
@@ -58,7 +62,7 @@ export function talkerStreams(
   hints: TalkerHints,
   next: Stage<TalkerFrame>,
 ): Delayed<Spectra> {
-  const { layout, channelCount, array, direction, beamformer, beamStep = 1, live } = settings;
+  const { layout, channelCount, array, direction, beamformer, beamStep = 1, live, turners } = settings;
   const { mostJointChannels, leastLookAheadSeconds } = FRONT_END_SETTINGS;
   const beamLayout = thinnedLayout(layout, beamStep);
 
@@ -77,9 +81,24 @@ export function talkerStreams(
     return { stage, latency: stage.latencyFrames + latency };
   }
 
-  function beams(count: number, delays?: number[]): Delayed<Spectra> {
-    const lookAheadSeconds = lookAhead('beams', count);
-    const stage = talkerBeams({ layout: beamLayout, channelCount: count, lookAheadSeconds, delays, ...hints }, next);
+  /** Beams on these channels, which are among `heldChannels` whose frames wait. */
+  function beams(
+    channels: number[],
+    heldChannels: number,
+    known: TalkerHints,
+    after: Stage<TalkerFrame>,
+  ): Delayed<Spectra> {
+    const delaysTo = (towards?: Direction) => {
+      const delays = array && towards && arrivalDelays(array, towards);
+      return delays && channels.map((channel) => delays[channel]);
+    };
+    const options = {
+      layout: beamLayout,
+      channelCount: channels.length,
+      lookAheadSeconds: lookAhead('beams', heldChannels),
+    };
+    const stage = talkerBeams({ ...options, delays: delaysTo(direction), ...known }, after);
+    if (stage instanceof LiveBeam) turners?.push((towards) => stage.steer(delaysTo(towards)));
     return { stage, latency: stage.latencyFrames };
   }
 
@@ -95,21 +114,20 @@ export function talkerStreams(
       );
     }
     const stage = new SteeredBeam({ layout: beamLayout, channelCount, beamformer, array, direction }, alone);
+    turners?.push((towards) => stage.steer(towards));
     const mode = channelCount > mostJointChannels ? 'off' : settings.dereverberation;
     return dereverberated(channelCount, { stage, latency: 0 }, mode);
   }
 
-  const delays = array && direction && [...arrivalDelays(array, direction)];
   const heads = beamChannels(channelCount);
-  if (heads.length === channelCount) return dereverberated(channelCount, beams(channelCount, delays));
+  const joint = beams(heads, heads.length, hints, next);
+  if (heads.length === channelCount) return dereverberated(channelCount, joint);
 
   // Each part keeps everyone, in time with its first channel, so the parts are an array in which talkers can be told apart.
   const part = (first: number, count: number, after: Stage<Spectra>) => {
-    const options = { layout: beamLayout, channelCount: count, lookAheadSeconds: lookAhead('beams', channelCount) };
-    const stage = new AdaptiveBeam({ ...options, delays: delays?.slice(first, first + count) }, after);
-    return dereverberated(count, { stage, latency: stage.latencyFrames });
+    const channels = Array.from({ length: count }, (_, index) => first + index);
+    return dereverberated(count, beams(channels, channelCount, {}, everyone(beamLayout, after)));
   };
-  const joint = beams(heads.length, delays && heads.map((channel) => delays[channel]));
   const stage = new SubArrays(layout, channelCount, heads.length, part, joint.stage);
   return { stage, latency: stage.latencyFrames + beamStep * joint.latency };
 }

@@ -1,10 +1,9 @@
 import type { MicrophoneArray } from '../../arrays/index.ts';
 import { ChannelCheck, describeFinding } from '../channels/channel-check.ts';
-import type { DirectionMethodName } from '../direction/evidence.ts';
-import { DirectionFinder, type DirectionFrame } from '../direction/finder.ts';
+import type { DirectionMethodName } from '../direction/cross-spectra.ts';
+import { DirectionFinder, type DirectionFrame, type OverallDirection } from '../direction/finder.ts';
 import { directionFrames, directionLayout } from '../direction/frames.ts';
 import { GeometryCheck } from '../direction/geometry-check.ts';
-import type { FoundDirection } from '../direction/scanner.ts';
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { sink } from '../dsp/stage.ts';
 import { chooseChannels, type InputOptions, InputStage } from './input.ts';
@@ -19,16 +18,16 @@ export interface LocateOptions extends InputOptions {
 }
 
 /**
- * Finds the direction of a recording's talker. `onDirection` hears the direction over time, about four times a second.
+ * Finds the directions of a recording's talkers. `onDirection` hears who speaks from where, about four times a second.
  *
  * @example
- * const { azimuthDeg, ambiguity } = locate(audio, { array: presetArray('respeaker-usb') });
+ * const { azimuthDeg, talkers } = locate(audio, { array: presetArray('respeaker-usb') });
  */
 export function locate(
   audio: AudioInput,
   options: LocateOptions,
   onDirection?: (frame: DirectionFrame) => void,
-): FoundDirection {
+): OverallDirection {
   const { sampleRate, channels } = toAudio(audio);
   const locator = new Locator({ live: false, ...options, sampleRate, channelCount: channels.length });
   locator.push(channels, onDirection);
@@ -36,7 +35,7 @@ export function locate(
   return locator.result();
 }
 
-/** Finds the talker's direction in a stream, in flat memory. */
+/** Finds the talkers' directions in a stream, in flat memory. */
 export class Locator {
   private readonly input: InputStage;
   private readonly finder: DirectionFinder;
@@ -71,18 +70,18 @@ export class Locator {
 
   /** Takes a block of any size. `onDirection` is called about four times for each second of sound. */
   push(block: Block, onDirection?: (frame: DirectionFrame) => void): void {
-    this.listen(onDirection);
+    this.onDirection = onDirection;
     this.input.push(block);
   }
 
   /** Ends the stream. */
   flush(onDirection?: (frame: DirectionFrame) => void): void {
-    this.listen(onDirection);
+    this.onDirection = onDirection;
     this.input.flush();
   }
 
-  /** The direction over the whole stream so far. It throws until two microphones have had sound. */
-  result(): FoundDirection {
+  /** The directions over the whole stream so far. It throws until two microphones have had sound. */
+  result(): OverallDirection {
     const found = this.finder.overall();
     if (!found) throw new Error('No direction can be found: fewer than two of the microphones carry any usable sound.');
     return found;
@@ -90,10 +89,5 @@ export class Locator {
 
   reset(): void {
     this.input.reset();
-  }
-
-  private listen(onDirection?: (frame: DirectionFrame) => void): void {
-    this.onDirection = onDirection;
-    this.finder.isFollowing = onDirection !== undefined;
   }
 }

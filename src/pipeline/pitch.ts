@@ -3,6 +3,7 @@ import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { sink } from '../dsp/stage.ts';
 import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.ts';
 import { type CheckedInput, checkedInput } from './checked-input.ts';
+import { Leaders } from './leaders.ts';
 import { ESTIMATOR_NAMES, FORMAT_NAMES, FRONT_END_NAMES } from './option-names.ts';
 import { type CepstralChoices, type EstimatorOptions, type FrameOptions, pitchChain } from './pitch-chain.ts';
 import { type FrontEndOptions, setUp } from './setup.ts';
@@ -20,7 +21,7 @@ const NAMES: OptionNames<PitchOptions> = {
 };
 
 /**
- * Tracks the talker's pitch in a recording of any number of microphones, with a frame every 10 ms.
+ * Tracks the pitch of whoever leads in a recording of any number of microphones, with a frame every 10 ms.
  *
  * @example
  * const { time, f0 } = trackPitch(audio);
@@ -49,11 +50,15 @@ export class PitchTracker {
 
   constructor(options: StreamFormat & PitchOptions) {
     checkOptions('PitchTracker', options, { ...FORMAT_NAMES, ...NAMES });
-    const setup = setUp(options);
+    const leaders = new Leaders();
+    const setup = { ...setUp(options), leaders };
     const chain = pitchChain(
       setup,
       options,
-      sink((frame) => this.input.holds(frame.time) && this.onFrame?.(frame)),
+      sink((frame) => {
+        frame.talker = setup.talker ?? leaders.at(frame.time);
+        if (this.input.holds(frame.time)) this.onFrame?.(frame);
+      }),
     );
     this.input = checkedInput(options, setup, chain.stage);
     this.latencySamples = this.input.latencySamples + chain.latency;

@@ -179,7 +179,7 @@ export class Separator {
     for (let talker = this.voices.length; talker <= newest; talker++) {
       const chain = new TalkerChain(this.setup, this.options, () => this.input.sampleCount, {
         onSamples: (samples, start) => this.listener.onSamples?.(talker, samples, start),
-        onFrame: (frame) => this.listener.onFrame?.(talker, frame),
+        onFrame: (frame) => this.listener.onFrame?.(talker, { ...frame, talker }),
       });
       const stage = new InverseStft(this.layout, 1, chain);
       for (let frame = 0; frame < this.frameCount; frame++) stage.push(this.silence);

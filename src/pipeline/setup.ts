@@ -18,7 +18,7 @@ export interface FrontEndOptions extends InputOptions {
    * no direction. `superdirective` (which needs the array) and `delay-and-sum` depend on the direction alone.
    */
   beamformer?: FrontEndSettings['beamformer'];
-  /** `auto`, the default, removes echo where that is seen to help. */
+  /** `auto`, the default, removes reverberation where that is seen to help. */
   dereverberation?: FrontEndSettings['dereverberation'];
   /** Answer within 80 ms (pitch) or 32 ms (audio), at some cost in accuracy. Default: true in a class, false in a function. */
   live?: boolean;
@@ -45,9 +45,20 @@ export function setUp(options: StreamFormat & FrontEndOptions): Setup {
     beamformer,
     dereverberation,
     live,
+    turners: [],
   };
   if (talker !== undefined) checkTalker(talker, setup);
   return { ...setup, talker };
+}
+
+/** Turns the beams of a running job, or without a direction lets them follow the talkers. */
+export function steer({ array, beamformer, live, turners = [] }: Setup, direction?: Direction): void {
+  if (!live) throw new RangeError('Only a live beam can be turned; offline, give the azimuth at the start.');
+  if (direction !== undefined && direction?.azimuthDeg === undefined) {
+    throw new TypeError('Expected a direction such as { azimuthDeg: 90 }, or none.');
+  }
+  const checked = directionOf({ ...direction, beamformer }, array);
+  for (const turn of turners) turn(checked);
 }
 
 /** Whether any stage lies between the channels and their beam. */

@@ -35,7 +35,7 @@ export class TalkerChain implements Stage<Block> {
   private readonly silentFrame = allocateFrame();
 
   constructor(setup: Setup, options: FilterOptions, sampleCount: () => number, listener: TalkerListener) {
-    const mono: Setup = { ...setup, channelCount: 1, dereverberation: 'off', talker: undefined };
+    const mono: Setup = { ...setup, channelCount: 1, dereverberation: 'off' };
     const samples = sink<Block>(([block]) => this.write(block));
     const { fmin, fmax } = options;
     this.sampleRate = setup.sampleRate;

@@ -24,6 +24,8 @@ export interface PitchFrame {
   candidates: Float32Array;
   /** Each candidate's confidence. */
   strengths: Float32Array;
+  /** Whose pitch it is: the talker who leads, counted from 0 as they first speak. Live and with one channel, always 0. */
+  talker: number;
 }
 
 /** The least that can drive the enhancer or be scored: rising times in seconds, and hertz with 0 for unvoiced. */
@@ -40,11 +42,12 @@ export interface PitchTrack extends PitchContour {
   guess: Float32Array;
   candidates: Float32Array;
   strengths: Float32Array;
+  talker: Uint8Array;
 }
 
 export function allocateFrame(): PitchFrame {
   const candidates = new Float32Array(CANDIDATE_COUNT);
-  return { time: 0, f0: 0, confidence: 0, guess: 0, candidates, strengths: candidates.slice() };
+  return { time: 0, f0: 0, confidence: 0, guess: 0, candidates, strengths: candidates.slice(), talker: 0 };
 }
 
 /** The frames whose centres lie inside a recording. */
@@ -70,6 +73,7 @@ export class TrackBuilder {
     columns.f0[index] = frame.f0;
     columns.confidence[index] = frame.confidence;
     columns.guess[index] = frame.guess;
+    columns.talker[index] = frame.talker;
     columns.candidates.set(frame.candidates, index * CANDIDATE_COUNT);
     columns.strengths.set(frame.strengths, index * CANDIDATE_COUNT);
   };
@@ -95,5 +99,6 @@ function allocateTrack(frameCount: number): PitchTrack {
     guess: new Float32Array(frameCount),
     candidates: new Float32Array(frameCount * CANDIDATE_COUNT),
     strengths: new Float32Array(frameCount * CANDIDATE_COUNT),
+    talker: new Uint8Array(frameCount),
   };
 }

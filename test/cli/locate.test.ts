@@ -33,6 +33,15 @@ describe('rahmonic locate', () => {
     expect(lines.at(-1)).toMatch(/^1\.9\d*,(59|60)[.\d]*,,0\.\d+,(true|false)$/);
   });
 
+  it("prints who speaks as they speak, and keeps the whole file's times", () => {
+    expect(rahmonic(['locate', path, ...array, '--live']).stdout).toMatch(
+      /^time,talker,azimuthDeg,elevationDeg,strength\n([\d.]+,0,(5[89]|6[01])[.\d]*,,0\.\d+\n)+$/,
+    );
+    expect(rahmonic(['locate', path, ...array, '--over-time', '--start', '1']).stdout).toMatch(
+      /^time.*\n(1\.\d+,.*\n)+$/,
+    );
+  });
+
   it('asks for the array, and keeps its input', () => {
     expect(rahmonic(['locate', path])).toMatchObject({ status: 1, stderr: expect.stringMatching(/--array/) });
     expect(rahmonic(['locate', path, ...array, '-o', path]).stderr).toMatch(/is an input/);

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { arrivalDelays, customArray, dot, namedArray, unitVector } from '../../arrays/index.ts';
 import { simulate } from '../../sim/index.ts';
-import { DIRECTION_METHODS } from '../../src/direction/evidence.ts';
+import { DIRECTION_METHODS } from '../../src/direction/cross-spectra.ts';
 import { DirectionFinder } from '../../src/direction/finder.ts';
 import { directionFrames, directionLayout } from '../../src/direction/frames.ts';
 import { sink } from '../../src/dsp/stage.ts';

@@ -65,6 +65,33 @@ describe('locate', () => {
     expect(times.length).toBeGreaterThanOrEqual(11);
   });
 
+  it('lists everyone, and says who speaks as they speak', () => {
+    const talkers = [40, 200, 110].map((azimuthDeg) => ({ azimuthDeg, distance: 5 }));
+    const frames = [];
+    const found = locate(scene(array, 0, { seconds: 12, turnSeconds: 3, talkers }).mixture, { array }, (frame) =>
+      frames.push(frame),
+    );
+    expect(found.talkers).toMatchObject(
+      talkers.map(({ azimuthDeg }, talker) => ({ talker, azimuthDeg: expect.closeTo(azimuthDeg, -0.7) })),
+    );
+    for (const turn of [0, 1, 2, 3]) {
+      const late = frames.filter(({ time }) => time > 3 * turn + 1.5 && time < 3 * turn + 3);
+      expect(new Set(late.flatMap((frame) => frame.talkers.map(({ talker }) => talker)))).toEqual(new Set([turn % 3]));
+    }
+  });
+
+  it('takes a fan for no talker', () => {
+    const { noise } = scene(array, 0, {
+      noises: [
+        { kind: 'pink', azimuthDeg: 100, snrDb: 0 },
+        { field: 'sensor', snrDb: 30 },
+      ],
+    });
+    const speaking = [];
+    locate(noise, { array }, ({ talkers }) => speaking.push(...talkers));
+    expect(speaking).toEqual([]);
+  });
+
   it('says why it cannot answer', () => {
     expect(() => locate(mixture, {})).toThrow(/give the array/);
     expect(() => locate(mixture, { array: linearArray({ count: 6, spacing: 0.9 }) })).toThrow(/within 4 m.*4.5 m wide/);
