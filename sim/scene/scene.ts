@@ -95,7 +95,7 @@ export interface Talker extends Placement, Timing {
   voice?: Partial<VoiceTraits>;
   /** Clean speech instead. Its loudest channel is used, and repeated if the scene is longer. */
   speech?: AudioInput;
-  /** The pitch of `speech`. Left out, the clean speech is tracked. */
+  /** The pitch of `speech`, with a negative value where it is uncertain. Left out, the clean speech is tracked. */
   labels?: PitchContour;
 }
 

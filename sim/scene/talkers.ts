@@ -22,6 +22,9 @@ interface Utterance {
   pitch: PitchContour;
 }
 
+/** The pitch of a frame whose label is uncertain, and which is therefore not scored. */
+const UNCERTAIN = -1;
+
 export function pitchSourceOf({ speech, labels }: PlannedTalker): PitchSource {
   if (!speech) return 'synthetic';
   return labels ? 'labels' : 'tracked';
@@ -49,11 +52,11 @@ export function voiceTalkers(
   });
 }
 
-/** The pitch of whoever is loudest among the voiced. */
+/** The pitch of whoever is loudest among those who are voiced, or may be. */
 export function leadingPitch(talkers: readonly { pitch: Voice['pitch']; powers: Float32Array }[]): Voice['pitch'] {
   const { time, f0 } = talkers[0].pitch;
   const leadAt = (_: number, frame: number) => {
-    const voiced = talkers.filter(({ pitch }) => pitch.f0[frame] > 0);
+    const voiced = talkers.filter(({ pitch }) => pitch.f0[frame] !== 0);
     return voiced.sort((a, b) => b.powers[frame] - a.powers[frame])[0]?.pitch.f0[frame] ?? 0;
   };
   return { time, f0: f0.map(leadAt) };
@@ -81,6 +84,10 @@ function heardPitch(
 ): Voice['pitch'] {
   const sentAt = (heard: number) => heard - delayAt(heard - delayAt(heard));
   const pitchAt = contourReader(pitch.time, pitch.f0);
+  const doubtAt = contourReader(
+    pitch.time,
+    Array.from(pitch.f0, (hz) => Number(hz < 0)),
+  );
   const time = pitchFrameTimes(length, sampleRate);
   let current = 0;
   const f0 = Float32Array.from(time, (heard) => {
@@ -89,7 +96,8 @@ function heardPitch(
     const part = parts[current];
     if (sent < 0 || !part || presenceAt(part, sent) < 0.5) return 0;
     const doppler = (sentAt(heard + PITCH_HOP_SECONDS) - sent) / PITCH_HOP_SECONDS;
-    return doppler * pitchAt((sent + part.offset) % (samples.length / sampleRate));
+    const spoken = (sent + part.offset) % (samples.length / sampleRate);
+    return doubtAt(spoken) ? UNCERTAIN : doppler * pitchAt(spoken);
   });
   return { time, f0 };
 }

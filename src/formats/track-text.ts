@@ -60,7 +60,8 @@ export function formatTrack(track: PitchTrack | PitchContour, options: TrackOpti
   return writer.finish(duration).reduce((text, bytes) => text + new TextDecoder().decode(bytes), '');
 }
 
+/** A negative pitch, which marks a reference's uncertain frames, is kept. */
 function formatContour({ time, f0 }: PitchContour): string {
-  const hertz = (index: number) => (f0[index] > 0 ? f0[index].toFixed(HERTZ_DECIMALS) : '');
+  const hertz = (index: number) => (f0[index] ? f0[index].toFixed(HERTZ_DECIMALS) : '');
   return `time,f0\n${Array.from(time, (seconds, index) => `${Number(seconds.toFixed(6))},${hertz(index)}\n`).join('')}`;
 }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { simulate } from '../../sim/index.ts';
+import { formatTrack } from '../../src/formats/track-text.ts';
 import { decibels, power, responseAt, tone } from './support.ts';
 
 const array = 'line:4x0.05';
@@ -54,6 +55,14 @@ describe('a scene', () => {
     const { pitch, talkers: truth } = simulate({ array, seconds: 2, talkers });
     expect([9, 11, 59, 60, 111, 159, 160].map((frame) => pitch.f0[frame])).toEqual([0, 200, 200, 0, 200, 200, 0]);
     expect(truth[0].pitchSource).toBe('labels');
+  });
+
+  it('keeps uncertain labels uncertain, also in the file', () => {
+    const { speech, labels } = tone(200, 1);
+    const f0 = labels.time.map((time) => (time < 0.3 ? 200 : time < 0.6 ? -1 : 0));
+    const { pitch } = simulate({ array: 'line:2x0.1', talkers: [{ speech, labels: { ...labels, f0 }, distance: 1 }] });
+    expect([15, 45, 75].map((frame) => pitch.f0[frame])).toEqual([200, -1, 0]);
+    expect(formatTrack(pitch)).toMatch(/^0.45,-1\b/m);
   });
 
   it('tracks speech that has no labels, and says so', () => {
