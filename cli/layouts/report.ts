@@ -35,11 +35,12 @@ export function layoutReport(study: Study, path: string): string {
       figures: layouts.map(({ array }, index) => plotLayout(array, undefined, seriesColour(index))),
     },
     { heading: 'Towards each direction', figures: plotLooks(layouts) },
+    { heading: 'Over all looks', figures: plotBands(layouts) },
     { heading: 'Explore a beam', content: patternExplorer(layouts) },
     ...layouts.map(layoutSection),
     {
       heading: `Fixed beams towards ${azimuthDeg}°, over frequency`,
-      text: `Bands span the 5th to the 95th percentile. ${describeErrors(microphoneErrors)}`,
+      text: `These hold for that one look, and change when a layout is turned. Bands span the 5th to the 95th percentile. ${describeErrors(microphoneErrors)}`,
       figures: Object.keys(FIGURE_NAMES).flatMap((name) =>
         FIXED_BEAMFORMERS.map((beamformer) => plotFigure(layouts, beamformer, name as keyof BeamFigures)),
       ),
@@ -59,6 +60,22 @@ function plotLooks(layouts: Layout[]): Figure[] {
       curves: layouts.map(({ array, measures }) => ({
         name: array.name ?? '',
         values: measures.overLooks[name as keyof typeof titles].values,
+      })),
+    }),
+  );
+}
+
+function plotBands(layouts: Layout[]): Figure[] {
+  const titles = { mean: 'Mean directivity', worst: 'Directivity at the worst look' };
+  return Object.entries(titles).map(([name, title]) =>
+    plotOverFrequency({
+      title: `${title}, by frequency`,
+      caption: CAPTIONS.directivityDb,
+      label: 'Directivity (dB)',
+      frequencies: layouts[0].measures.overLooks.bands.map(({ hz }) => hz),
+      curves: layouts.map(({ array, measures }) => ({
+        name: array.name ?? '',
+        values: measures.overLooks.bands.map((band) => band[name as keyof typeof titles]),
       })),
     }),
   );

@@ -26,6 +26,8 @@ export interface LookSurvey {
   azimuthsDeg: number[];
   /** The mean directivity index. */
   directivityDb: OverLooks;
+  /** The directivity index in each third octave. */
+  bands: (OverLooks & { hz: number })[];
   /** By how much it lowers a second talker who stands where that is least, 40° or more away. */
   rejectionDb: OverLooks;
 }
@@ -65,11 +67,12 @@ export function surveyLooks(
       (at) => Math.cos(toRadians(ALL_ROUND_DEG[at] - own)) < Math.cos(toRadians(LEAST_SEPARATION_DEG - 0.01)),
     ),
   );
-  const directivities = azimuthsDeg.map(() => 0);
   const leaks = rivals.map((each) => each.map(() => 0));
   const microphones = transducersOf(array);
 
+  const bands: LookSurvey['bands'] = [];
   for (const hz of SPEECH_BAND_HZ) {
+    const directivities: number[] = [];
     const beams = new FixedBeams(microphones, hz);
     const towards = (azimuthDeg: number) => beams.steering({ azimuthDeg, elevationDeg: looks.elevationDeg });
     const allRound = ALL_ROUND_DEG.map(towards);
@@ -85,17 +88,19 @@ export function surveyLooks(
       const weights = beams.weights('superdirective', steering);
       const wanted = expected(weights, steering);
       const noise = beams.diffusePower(weights) + variance * incoherentPower(weights, levels);
-      directivities[look] += floored(wanted / noise);
+      directivities.push(floored(wanted / noise));
       if (!withRejection) return;
       rivals[look].forEach((rival, at) => {
         leaks[look][at] += expected(weights, allRound[rival]) / wanted;
       });
     });
+    bands.push({ hz, ...summarise(directivities) });
   }
   const rejectionOf = (sums: number[]) => floored(SPEECH_BAND_HZ.length / Math.max(...sums));
   return {
     azimuthsDeg,
-    directivityDb: summarise(directivities.map((sum) => sum / SPEECH_BAND_HZ.length)),
+    directivityDb: summarise(azimuthsDeg.map((_, look) => meanOf(bands.map(({ values }) => values[look])))),
+    bands,
     rejectionDb: summarise(leaks.map(rejectionOf)),
   };
 }

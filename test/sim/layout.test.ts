@@ -57,6 +57,7 @@ describe('over all looks', () => {
     expect([turned.directivityDb.mean, turned.directivityDb.worst]).toEqual(
       [first.directivityDb.mean, first.directivityDb.worst].map((value) => expect.closeTo(value, 3)),
     );
+    expect(turned.bands.map(({ worst }) => worst)).toEqual(first.bands.map(({ worst }) => expect.closeTo(worst, 3)));
     expect(first.directivityDb.values[0]).toBeGreaterThan(first.directivityDb.values[9] + 4);
     expect(first.rejectionDb.values[9]).toBeCloseTo(0, 0.5);
   });
