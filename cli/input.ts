@@ -39,11 +39,16 @@ const RAW_ALIASES: Record<string, SampleFormat> = {
 
 /** Adds the flags above. The command declares its own `<input...>`. */
 export function addInputFlags(command: Command): Command {
-  return command
+  command
     .option('--array <array>', 'a preset (respeaker-usb), a shape (line:4x0.05), or a JSON, CSV or XML file')
     .option('--channels <list>', 'the channels to use, counted from 0, such as 0,2 or 1-4', channelsFlag)
     .option('--join', 'the inputs are the microphones of one recording, in order')
-    .option('--raw <format:rate:channels>', 'the input is PCM with no header, such as int16:16000:6', rawFlag)
+    .option('--raw <format:rate:channels>', 'the input is PCM with no header, such as int16:16000:6', rawFlag);
+  return addStretchFlags(command);
+}
+
+export function addStretchFlags(command: Command): Command {
+  return command
     .option('--start <time>', 'read from here on, such as 90 or 1:30.5; times stay those of the whole file', timeFlag)
     .option('--end <time>', 'read up to here', timeFlag);
 }

@@ -48,12 +48,12 @@ export function register(program: Command): void {
     .command('demo')
     .description('simulate ten microphones in noise, track the pitch, enhance, and write the audio and a report')
     .option('-o, --output <folder>', 'where the files go', 'rahmonic-demo')
-    .action(({ output }: { output: string }) => demo(output));
+    .action(demo);
 }
 
-async function demo(folder: string): Promise<void> {
+async function demo({ output: folder, force }: { output: string; force?: boolean }): Promise<void> {
   const path = (name: keyof typeof FILES) => join(folder, name);
-  protectOtherFiles(folder);
+  if (!force) protectOtherFiles(folder);
   protectInputs(
     [],
     Object.keys(FILES).map((name) => join(folder, name)),
@@ -82,7 +82,8 @@ function protectOtherFiles(folder: string): void {
   const scene = join(folder, 'scene.json');
   if (existsSync(scene) && readFileSync(scene, 'utf8').includes(SCENE.description)) return;
   const taken = Object.keys(FILES).find((name) => existsSync(join(folder, name)));
-  if (taken) throw new Error(`${join(folder, taken)} would be overwritten; name another folder with -o.`);
+  if (taken)
+    throw new Error(`${join(folder, taken)} would be overwritten; name another folder with -o, or add --force.`);
 }
 
 function trackAndEnhance({ mixture, dry, pitch, array }: Simulation): Results {

@@ -1,19 +1,22 @@
 import type { Command } from 'commander';
+import { checkStretch, type Stretch } from '../../src/formats/excerpt.ts';
 import { musicalNoise, type PitchErrors, pitchErrors } from '../../src/metrics/index.ts';
 import { inferredGainScores } from '../../src/metrics/inferred-gains.ts';
 import { findLag } from '../../src/metrics/lag.ts';
 import { readTrack } from '../../src/node/text-files.ts';
 import { numberFlag } from '../flags.ts';
 import { AUDIO_FILE, isFolder } from '../folders.ts';
+import { addStretchFlags } from '../input.ts';
 import { interruptibly } from '../interrupt.ts';
 import { warn } from '../messages.ts';
 import { writeResult } from '../output.ts';
 import { audioScores, type Scores, scoreTable } from '../scores.ts';
+import { readTruePitch } from '../scoring/references.ts';
 import { scoreSeparation, scoreTurns } from '../scoring/separation.ts';
 import { commonPart, readChannel, type Signal } from '../scoring/signals.ts';
 import { formatTable } from '../text-table.ts';
 
-interface ScoreFlags {
+interface ScoreFlags extends Stretch {
   noisy?: string;
   channel: number;
   tolerance: number;
@@ -24,7 +27,7 @@ interface ScoreFlags {
 const SCORERS = { audio: scoreAudio, 'a track': scoreTrack, turns: scoreTurns, 'a folder': scoreSeparation };
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('score')
     .description('score a pitch track, enhanced audio, turns or a folder of separated talkers against the truth')
     .argument('<result>', 'a track, an audio file, an RTTM file, or a folder that separate wrote')
@@ -39,8 +42,8 @@ export function register(program: Command): void {
     )
     .option('--channel <number>', 'audio: the channel to take from files that have several', numberFlag, 0)
     .option('--collar <seconds>', 'turns: the time on each side of a true edge that is not scored', numberFlag, 0.25)
-    .option('--json', 'print JSON, with rates as shares from 0 to 1')
-    .action(score);
+    .option('--json', 'print JSON, with rates as shares from 0 to 1');
+  addStretchFlags(command).action(score);
 }
 
 async function score(result: string, reference: string, flags: ScoreFlags): Promise<void> {
@@ -53,6 +56,7 @@ async function score(result: string, reference: string, flags: ScoreFlags): Prom
     throw new Error(`Expected --tolerance in percent, above 0 and below 100, but got ${flags.tolerance}.`);
   }
   if (flags.collar < 0) throw new Error(`Expected --collar in seconds, from 0 up, but got ${flags.collar}.`);
+  checkStretch(flags);
   const scores = await SCORERS[kind](result, reference, flags);
   await writeResult(flags.json ? `${JSON.stringify(scores, null, 2)}\n` : formatTable(scoreTable(scores)));
 }
@@ -65,7 +69,7 @@ function kindOf(path: string): keyof typeof SCORERS {
 
 async function scoreTrack(path: string, referencePath: string, flags: ScoreFlags): Promise<{ result: PitchErrors }> {
   const track = await readTrack(path);
-  const reference = await readTrack(referencePath);
+  const reference = await readTruePitch(referencePath, flags);
   const result = pitchErrors(track, reference, { tolerance: flags.tolerance / 100 });
   if (result.counts.frames === 0) throw new Error(`${referencePath} has no labelled frame to score against.`);
   return { result };
@@ -76,11 +80,11 @@ async function scoreAudio(path: string, referencePath: string, flags: ScoreFlags
   for (const name of [referencePath, path, flags.noisy]) {
     if (name !== undefined) signals.push(await readChannel(name, flags.channel));
   }
-  return interruptibly(() => scoreSignals(signals));
+  return interruptibly(() => scoreSignals(signals, flags));
 }
 
-function scoreSignals(signals: Signal[]): Record<string, Scores> {
-  const [speech, enhanced, noisy] = commonPart(signals);
+function scoreSignals(signals: Signal[], stretch: Stretch): Record<string, Scores> {
+  const [speech, enhanced, noisy] = commonPart(signals, stretch);
   if (speech.every((sample) => sample === 0)) throw new Error(`${signals[0].path} is silent; give the clean speech.`);
   const { sampleRate } = signals[0];
   const lagMs = (1000 * findLag(speech, enhanced)) / sampleRate;

@@ -1,19 +1,20 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { meanOf } from '../../src/dsp/sums.ts';
+import type { Stretch } from '../../src/formats/excerpt.ts';
 import { parseJson } from '../../src/formats/json.ts';
-import { parseRttm } from '../../src/formats/rttm.ts';
 import { bestAssignment } from '../../src/metrics/assignment.ts';
-import { diarizationErrors, estoi, pitchErrors, poolPitchErrors, siSdr, type Turn } from '../../src/metrics/index.ts';
+import { diarizationErrors, estoi, pitchErrors, poolPitchErrors, siSdr } from '../../src/metrics/index.ts';
 import { systemPath } from '../../src/node/system-path.ts';
 import { readText, readTrack } from '../../src/node/text-files.ts';
 import { interruptibly } from '../interrupt.ts';
 import { warn } from '../messages.ts';
 import { dryFile, pitchFile, TRUTH_FILE, TURNS_FILE } from '../scenes/results.ts';
 import type { Scores } from '../scores.ts';
+import { readTruePitch, readTurns } from './references.ts';
 import { commonPart, readChannel } from './signals.ts';
 
-interface Settings {
+interface Settings extends Stretch {
   collar: number;
   /** Percent. */
   tolerance: number;
@@ -24,10 +25,10 @@ type Listed = Record<'name' | 'audio' | 'pitch', string>;
 
 const NO_TRACK = { time: [0], f0: [0] };
 
-export async function scoreTurns(path: string, referencePath: string, { collar }: Settings) {
-  const [turns, reference] = [await readTurns(path), await readTurns(referencePath)];
+export async function scoreTurns(path: string, referencePath: string, settings: Settings) {
+  const [turns, reference] = [await readTurns(path, settings), await readTurns(referencePath, settings)];
   if (reference.length === 0) throw new Error(`${referencePath} has no turn to score against.`);
-  return { result: diarizationErrors(turns, reference, { collar }) };
+  return { result: diarizationErrors(turns, reference, { collar: settings.collar }) };
 }
 
 /**
@@ -44,7 +45,7 @@ export async function scoreSeparation(
   const turns = await scoreTurns(join(folder, 'turns.rttm'), join(truth, TURNS_FILE), settings);
   const paths = [...names.map((name) => join(truth, dryFile(name))), ...found.map(({ audio }) => join(folder, audio))];
   const signals = await Array.fromAsync(paths, (path) => readChannel(path, 0));
-  const samples = commonPart(signals);
+  const samples = commonPart(signals, settings);
   const [dry, heard] = [samples.slice(0, names.length), samples.slice(names.length)];
   const estois = interruptibly(() =>
     dry.map((speech) => heard.map((each) => estoi(speech, each, signals[0].sampleRate))),
@@ -55,11 +56,12 @@ export async function scoreSeparation(
     const pair = pairs[index];
     if (pair < 0) warn(`No result is left for the true ${name}, who scores as silence.`);
     const track = pair < 0 ? NO_TRACK : await readTrack(join(folder, found[pair].pitch));
+    const truePitch = await readTruePitch(join(truth, pitchFile(name)), settings);
     return {
       pairedWith: found[pair]?.name ?? 'none',
       estoi: pair < 0 ? 0 : estois[index][pair],
       siSdrDb: siSdr(dry[index], heard[pair] ?? new Float32Array(dry[index].length)),
-      ...pitchErrors(track, await readTrack(join(truth, pitchFile(name))), { tolerance: settings.tolerance / 100 }),
+      ...pitchErrors(track, truePitch, { tolerance: settings.tolerance / 100 }),
     };
   });
   const mean = (name: 'estoi' | 'siSdrDb') => meanOf(talkers.map((scores) => scores[name]).filter(Number.isFinite));
@@ -87,9 +89,4 @@ async function talkersIn(folder: string, list: string): Promise<Listed[]> {
       return { name, audio, pitch };
     });
   });
-}
-
-/** Where nobody was heard to speak, the file is empty. */
-async function readTurns(path: string): Promise<Turn[]> {
-  return statSync(systemPath(path), { throwIfNoEntry: false })?.size === 0 ? [] : readText(path, parseRttm);
 }

@@ -32,6 +32,15 @@ describe('demo', () => {
     expect(rahmonic(['demo', '-o', file()])).toMatchObject({ status: 1, stderr: expect.stringContaining(mine) });
     expect(readFileSync(mine, 'utf8')).toBe('mine');
   });
+
+  it("leaves a recording alone that was put into an earlier demo's folder", () => {
+    const file = scratchFolder();
+    file('scene.json', '{ "description": "The scene of rahmonic demo." }');
+    const mine = file('mixture.wav', encodeWav({ sampleRate: 8000, channels: [new Float32Array(80)] }));
+    const before = readFileSync(mine);
+    expect(rahmonic(['demo', '-o', file()])).toMatchObject({ status: 1, stderr: expect.stringContaining(mine) });
+    expect(readFileSync(mine)).toEqual(before);
+  });
 });
 
 describe('score', () => {
@@ -51,6 +60,21 @@ describe('score', () => {
       counts: { frames: 3 },
     });
     expect(rahmonic(['score', track, truth, '--tolerance', 20]).stdout).toMatch(/gross pitch errors +0\.0 %/);
+  });
+
+  it('scores a stretch, of a whole result or of one that was made of that stretch', () => {
+    const file = scratchFolder();
+    const stretch = ['--start', 1, '--end', 2];
+    const [clean, cleanPart] = [file('clean.wav', wav(speech)), file('a.wav', wav(speech.slice(16_000, 32_000)))];
+    const [whole, part] = [file('whole.wav', wav(noisy)), file('b.wav', wav(noisy.slice(16_000, 32_000)))];
+    const expected = score(part, cleanPart);
+    for (const result of [whole, part]) expect(score(result, clean, ...stretch)).toEqual(expected);
+
+    const truth = file('truth.csv', 'time,f0\n0.5,100\n1,100\n1.5,100\n2,100\n');
+    const track = file('track.csv', 'time,f0\n1,100\n1.5,200\n');
+    expect(score(track, truth, ...stretch).result).toMatchObject({ grossErrorRate: 0.5, counts: { frames: 2 } });
+    const turn = (start, length) => file(`${start}.rttm`, `SPEAKER a 1 ${start} ${length} <NA> <NA> a <NA> <NA>`);
+    expect(score(turn(1, 0.5), turn(0, 3), ...stretch, '--collar', 0).result.diarizationErrorRate).toBeCloseTo(0.5);
   });
 
   it('finds the gains of an enhancer that halves everything', () => {
