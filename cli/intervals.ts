@@ -7,6 +7,8 @@ import { readText } from '../src/node/text-files.ts';
 import type { Tier } from '../src/voice/intervals.ts';
 import { isFolder } from './folders.ts';
 
+export const TEXT_GRID_FILE = /\.textgrid$/i;
+
 /** The named tiers of a TextGrid or talkers of an RTTM file. By default those that hold intervals, not points. */
 export function readTiers(path: string, names?: readonly string[] | 'all'): Promise<Tier[]> {
   return readText(path, (text) => {
@@ -36,7 +38,7 @@ const listings = new Map<string, Map<string, string>>();
 export function textGridsIn(folder: string): Map<string, string> {
   return listings.getOrInsertComputed(folder, () => {
     const names = isFolder(folder) ? readdirSync(systemPath(folder), 'buffer').map(pathFromBytes) : [];
-    const textGrids = names.filter((name) => /\.textgrid$/i.test(name));
+    const textGrids = names.filter((name) => TEXT_GRID_FILE.test(name));
     return new Map(textGrids.map((name) => [parse(name).name.normalize(), join(folder, name)]));
   });
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
 import type { VoiceOptions } from '../../src/pipeline/voice.ts';
@@ -5,6 +6,7 @@ import { addBatchFlags, type BatchFlags } from '../batch-flags.ts';
 import { dispatch } from '../dispatch.ts';
 import { choiceOption, countFlag, numberFlag } from '../flags.ts';
 import { addInputFlags, type InputFlags, inputSettings } from '../input.ts';
+import { findTextGrid, TEXT_GRID_FILE } from '../intervals.ts';
 import { VOICE_FORMATS, type VoiceJob } from '../jobs/voice.ts';
 import { checkTextName } from '../output.ts';
 
@@ -57,7 +59,25 @@ function collect(name: string, names: string[] = []): string[] {
   return [...names, name];
 }
 
-async function voice(inputs: string[], flags: VoiceFlags): Promise<void> {
+/** `corpus/*` also names the TextGrids, which the recordings find by themselves. */
+function recordingsAmong(paths: string[]): string[] {
+  const recordings = paths.filter((path) => !TEXT_GRID_FILE.test(path));
+  if (recordings.length === paths.length) return paths;
+  const found = new Set(recordings.flatMap((path) => findTextGrid(path) ?? []).map((path) => resolve(path)));
+  const stray = paths.find((path) => TEXT_GRID_FILE.test(path) && !found.has(resolve(path)));
+  if (stray) throw new Error(`${stray} lies beside no recording of its name; give it with --intervals.`);
+  return recordings;
+}
+
+function checkResultName(path: string): void {
+  checkTextName(path);
+  // `-o *.TextGrid` would replace hours of labelling.
+  if (TEXT_GRID_FILE.test(path)) throw new Error(`${path} is the name of a TextGrid; choose another for the result.`);
+  if (/\.(tsv|json|xlsx?|ods)$/i.test(path)) throw new Error(`Cannot write a table as ${path}; end the name in .csv.`);
+}
+
+async function voice(paths: string[], flags: VoiceFlags): Promise<void> {
+  const inputs = recordingsAmong(paths);
   const {
     points,
     fmin,
@@ -71,10 +91,7 @@ async function voice(inputs: string[], flags: VoiceFlags): Promise<void> {
   const { format = /\.pointprocess$/i.test(output) ? 'pointprocess' : 'csv' } = flags;
   // Pulses are those of the whole recording. A TextGrid only tells whose channel they come from.
   const { intervals = format === 'csv' || tiers ? undefined : false } = flags;
-  checkTextName(output);
-  // `-o *.TextGrid` would replace hours of labelling.
-  if (/\.textgrid$/i.test(output))
-    throw new Error(`${output} is the name of a TextGrid; choose another for the result.`);
+  checkResultName(output);
   const options = { ...(await inputSettings(flags)), points, fmin, fmax, formantCeiling, beam, dereverberation };
   const job = {
     command: 'voice',

@@ -44,6 +44,24 @@ describe('rahmonic voice', () => {
     expect(result.stderr).toMatch(/"=1\+1" get an apostrophe/);
   });
 
+  it("gives the columns that the manual's plot needs, with its command", () => {
+    const file = scratchFolder();
+    file('corpus/s01.wav', WAV);
+    file('corpus/s01.TextGrid', GRID);
+    const [, command] = /^rahmonic (voice .*)/m.exec(readFileSync('docs/voice.md', 'utf8'));
+    run(command.split(' '), { cwd: file() });
+    const [, { label, f1, f2 }] = rowsOf({ stdout: readFileSync(file('voice.csv'), 'utf8') });
+    expect([label, f1 > 200, f2 - f1 > 0]).toEqual(['@U', true, true]);
+  });
+
+  it("takes a recording's own TextGrid among the inputs, and says where another belongs", () => {
+    const file = scratchFolder();
+    const wav = file('a.wav', WAV);
+    expect(rowsOf(run(['voice', file('a.TextGrid', GRID), wav]))).toHaveLength(4);
+    expect(run(['voice', wav, file('b.TextGrid', GRID)]).stderr).toMatch(/b.TextGrid .* --intervals/);
+    expect(run(['voice', wav, '-o', file('a.xlsx')]).stderr).toMatch(/end the name in .csv/);
+  });
+
   it("finds an aligner's TextGrids in another folder, and carries on past a recording without one", () => {
     const file = scratchFolder();
     for (const name of ['corpus/s1/a.wav', 'corpus/s1/b.wav']) file(name, WAV);
