@@ -1,3 +1,4 @@
+import { smoothingFactor } from '../dsp/stage.ts';
 import type { EchoGrid, EchoSettings } from './settings.ts';
 
 /** Follows the playback's delay as the two clocks drift apart: a Kalman filter of the delay and of its slope. */
@@ -13,6 +14,8 @@ export class Clock {
   private readonly grid: EchoGrid;
   private delayVariance = 0;
   private covariance = 0;
+  /** The share of the drift's first variance that is still to be added once more. */
+  private unsettled = 1;
   private driftVariance: number;
 
   constructor(settings: EchoSettings, grid: EchoGrid) {
@@ -29,6 +32,7 @@ export class Clock {
     this.position = position;
     this.delay = delay;
     this.delayVariance = this.covariance = 0;
+    this.unsettled = 1;
   }
 
   /** Takes a measure of how late the echo is at a position, in samples, with the inverse of its variance. */
@@ -39,7 +43,13 @@ export class Clock {
       elapsed * (2 * this.covariance + elapsed * this.driftVariance) +
       (this.settings.jitter * this.grid.sampleRate) ** 2 * seconds;
     this.covariance += elapsed * this.driftVariance;
-    this.driftVariance += this.settings.driftChange ** 2 * seconds;
+    // A filter that is still learning takes up part of the lateness itself, so the first measures must not settle the drift.
+    const { drift, driftChange, driftSettlingSeconds } = this.settings;
+    const { sampleRate, stepSeconds } = this.grid;
+    const worth = Math.min(1, information * (drift * driftSettlingSeconds * sampleRate) ** 2);
+    const settled = this.unsettled * (1 - smoothingFactor(driftSettlingSeconds, worth * stepSeconds));
+    this.unsettled -= settled;
+    this.driftVariance += driftChange ** 2 * seconds + settled * drift ** 2;
 
     const weight = information / (1 + information * this.delayVariance);
     const growth = this.drift * elapsed + this.delayVariance * weight * lateness;

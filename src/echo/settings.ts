@@ -57,6 +57,8 @@ export const ECHO = {
   drift: 1e-4,
   maxDrift: 5e-4,
   driftChange: 3e-7,
+  /** A new filter takes about this much playback to hold still enough for the drift to be measured against it. */
+  driftSettlingSeconds: 0.7,
   /** The deviation in seconds that the delay gains in a second besides. */
   jitter: 3e-7,
   /** The powers of the playback in the loudspeaker's curve, the deviation of their weights at first, and their memory. */
