@@ -21,6 +21,9 @@ export interface EchoCancellerOptions extends StreamFormat {
   settings?: Partial<EchoSettings>;
 }
 
+/** The fit of the drift is linear in the lateness, which holds better in a second round. */
+const DRIFT_ROUNDS = 2;
+
 /**
  * Takes a loudspeaker's echo out of the microphones, given what it plays. Until an echo is found and the filter is seen
  * to remove it, the samples pass untouched. Live, it adds no latency unless the playback must be resampled.
@@ -239,27 +242,30 @@ export class EchoCanceller implements Stage<Block> {
     return count;
   }
 
-  /** Filters the held hops again with the path as it is now known, from the hop on at which that began to be better. */
+  /** Filters the held hops again with the path as it is now known, and takes the stretch in which that does best. */
   private redo(): void {
-    const { released } = this;
+    const { released, filter } = this;
     const { hop } = this.grid;
+    const end = this.position / hop;
     this.redoAt = undefined;
     if (this.state !== 'cancelling') return;
+    for (let round = 0; round < DRIFT_ROUNDS; round++)
+      filter.fitDrift(vectors(), Math.max(released, filter.pathStart), end);
     const energyOf = (v: Vectors, { errors }: FilteredHop) =>
       errors.map(v.load).reduce((sum, samples) => sum + v.dot(samples, samples), TINY);
-    this.filter.reference.rewind(released);
+    filter.reference.rewind(released);
     const results: FilteredHop[] = [];
-    let [loss, worstLoss, start] = [0, 0, 0];
-    for (let index = released; index < this.position / hop; index++) {
+    const benefits: number[] = [];
+    for (let index = released; index < end; index++) {
       const v = vectors();
       const result = this.makeHop();
       this.cancel(v, { index, from: 0, count: hop }, result);
+      if (index % HOPS_PER_STEP === 0) filter.assess(v, index);
       results.push(result);
-      loss += Math.log(energyOf(v, result) / energyOf(v, this.heldAt(index)));
-      if (loss > worstLoss) [worstLoss, start] = [loss, results.length];
+      benefits.push(Math.log(energyOf(v, this.heldAt(index)) / energyOf(v, result)));
     }
-    for (let place = start; place < results.length; place++)
-      Object.assign(this.heldAt(released + place), results[place]);
+    const [first, last] = bestStretch(benefits);
+    for (let place = first; place < last; place++) Object.assign(this.heldAt(released + place), results[place]);
   }
 
   /** Lets go of the oldest hop. Live, it has been handed on, and sets the next one's gains; offline, the next sets its own. */
@@ -279,4 +285,16 @@ export class EchoCanceller implements Stage<Block> {
   private emit(piece: Piece): void {
     this.next.push(this.suppressor.suppress(vectors(), this.heldAt(piece.index).errors, piece));
   }
+}
+
+/** The start and the end of the run of values with the highest sum. */
+function bestStretch(values: readonly number[]): [number, number] {
+  let best: [number, number] = [0, 0];
+  let [highest, sum, start] = [0, 0, 0];
+  for (const [place, value] of values.entries()) {
+    sum += value;
+    if (sum <= 0) [sum, start] = [0, place + 1];
+    else if (sum > highest) [highest, best] = [sum, [start, place + 1]];
+  }
+  return best;
 }

@@ -35,6 +35,12 @@ export class Clock {
     this.unsettled = 1;
   }
 
+  /** Adds to the drift. */
+  correct(change: number): void {
+    const limit = this.settings.maxDrift;
+    this.drift = Math.max(-limit, Math.min(limit, this.drift + change));
+  }
+
   /** Takes a measure of how late the echo is at a position, in samples, with the inverse of its variance. */
   update(position: number, lateness: number, information: number): void {
     const elapsed = position - this.position;
@@ -56,8 +62,7 @@ export class Clock {
     this.delay += growth;
     this.drifted += growth;
     this.position = position;
-    const limit = this.settings.maxDrift;
-    this.drift = Math.max(-limit, Math.min(limit, this.drift + this.covariance * weight * lateness));
+    this.correct(this.covariance * weight * lateness);
     this.driftVariance -= this.covariance ** 2 * weight;
     this.covariance -= this.covariance * this.delayVariance * weight;
     this.delayVariance -= this.delayVariance ** 2 * weight;

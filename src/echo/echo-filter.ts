@@ -98,6 +98,35 @@ export class EchoFilter {
     paths.continueStep(v, count);
   }
 
+  /** Judges how much echo remains at a past step, without learning from it. */
+  assess(v: Vectors, index: number): void {
+    const powers = v.columnNorms(this.reference.partitions(v, index, true), 1, this.grid.width);
+    this.gain.assess(v, powers, v.load(this.paths.powers));
+  }
+
+  /** Fits the drift to the hops from `first` up to `end`, with the path held still. The reference must be rewound after it. */
+  fitDrift(v: Vectors, first: number, end: number): void {
+    const { reference } = this;
+    const { hop, width } = this.grid;
+    let [product, square] = [0, TINY];
+    reference.rewind(first);
+    for (let index = first + HOPS_PER_PARTITION; index < end; index++) {
+      if (index % HOPS_PER_PARTITION > 0) continue;
+      const ones = v.fill(width, 1);
+      reference.advanceTo(v, (index + 1) * hop);
+      const { errors, estimates, cross } = this.compare(v, index);
+      const precision = v.div(ones, v.affine(this.gain.spread(v, v.norms(errors, width)), 1, TINY));
+      const { lateness, information } = this.lateness(v, cross, v.norms(estimates, width), precision);
+      const time = (index - HOPS_PER_PARTITION / 2 - end) * hop;
+      // The best cancelled steps are the latest, and would outweigh those that show the drift.
+      const weight = Math.sqrt(information);
+      product += weight * time * lateness;
+      square += weight * time ** 2;
+      v.release(ones);
+    }
+    reference.clock.correct(product / square);
+  }
+
   /** Each microphone's echo over the transform that ends with a hop. Only the second half of each is right. */
   private echoes(v: Vectors, index: number): Vector[] {
     return this.paths.echoes(v, this.reference.partitions(v, index));
@@ -136,17 +165,32 @@ export class EchoFilter {
     return { errors, heard };
   }
 
-  private observe(v: Vectors, index: number): void {
-    const { hop, hopSeconds, fftSize, width } = this.grid;
+  /** Those with the spectra of the echoes' estimates, and the sum of the errors times the estimates' conjugates. */
+  private compare(v: Vectors, index: number): { errors: Vector; estimates: Vector; cross: Vector; heard: number[] } {
+    const { fftSize, width } = this.grid;
     const echoes = this.echoes(v, index);
     const { errors, heard } = this.errorSpectra(v, index, echoes);
-    if (heard.length === 0) return;
     const estimates = v.fill(v.length(errors), 0);
     const window = v.load(this.window);
     for (const microphone of heard)
       v.place(estimates, 2 * width * microphone, v.fft(v.mul(echoes[microphone], window), fftSize));
+    return { errors, estimates, cross: v.adjointProduct(estimates, errors, echoes.length, width), heard };
+  }
+
+  /** An echo that is τ samples late leaves the error −jωτ times its estimate. The information is the inverse of τ's variance. */
+  private lateness(v: Vectors, cross: Vector, echoPower: Vector, precision: Vector) {
+    const { width } = this.grid;
+    const frequencies = v.load(this.frequencies);
+    const weights = v.mul(frequencies, precision);
+    const information = v.dot(v.mul(weights, frequencies), echoPower);
+    return { lateness: -v.dot(weights, v.slice(cross, width, width)) / (information + TINY), information };
+  }
+
+  private observe(v: Vectors, index: number): void {
+    const { hop, hopSeconds, width } = this.grid;
+    const { errors, estimates, cross, heard } = this.compare(v, index);
+    if (heard.length === 0) return;
     const playback = this.reference.partitions(v, index, true);
-    const cross = v.adjointProduct(estimates, errors, echoes.length, width);
     const seen = {
       errorPower: v.norms(errors, width),
       echoPower: v.norms(estimates, width),
@@ -162,12 +206,8 @@ export class EchoFilter {
       this.lastChange = index;
     }
 
-    // An echo that is τ late leaves the error −jωτ times its estimate.
     const precision = v.load(this.gain.precision);
-    const frequencies = v.load(this.frequencies);
-    const weights = v.mul(frequencies, precision);
-    const information = v.dot(v.mul(weights, frequencies), seen.echoPower);
-    const lateness = -v.dot(weights, v.slice(cross, width, width)) / (information + TINY);
+    const { lateness, information } = this.lateness(v, cross, seen.echoPower, precision);
     this.reference.clock.update((index + 1) * hop, lateness, information);
 
     const [first] = heard;

@@ -84,11 +84,10 @@ export class KalmanGain {
     let variance = v.mix(v.load(this.variance), 1, seen.pathPowers, settings.processNoise * stepSeconds);
     const remaining = this.remaining(v, variance, seen.playbackPowers);
     this.hasChanged = this.change.update(v, seen.correlation, seen.echoPower, remaining, nearPower);
-    const profile = v.load(this.profile);
     if (this.hasChanged) {
       const path = v.smooth(this.sumRows(v, seen.pathPowers), v.load(this.pathTaps));
       const changed = v.mul(path, bands.spread(v, v.load(this.change.shares)));
-      variance = v.max(variance, v.mul(this.repeat(v, changed), profile));
+      variance = v.max(variance, v.mul(this.repeat(v, changed), v.load(this.profile)));
     }
     // No more echo can remain than the error holds.
     const bound = v.div(
@@ -100,10 +99,15 @@ export class KalmanGain {
 
     const [step, inverse] = this.step(v, variance, seen.playbackPowers, nearPower, settings.freshShare);
     v.store(this.precision, v.affine(inverse, 1 / BINS_PER_INDEPENDENT, 0));
-    const left = v.mix(this.remaining(v, variance, seen.playbackPowers), 1, seen.echoPower, settings.leakShare);
-    const played = v.affine(bands.sums(v, this.remaining(v, profile, seen.playbackPowers)), 1, TINY);
-    v.store(this.remainingGains, v.div(bands.sums(v, left), played));
+    this.assess(v, seen.playbackPowers, seen.pathPowers);
     return step;
+  }
+
+  /** Sets the remaining gains for a step's playback. They depend on which bins of each band it fills. */
+  assess(v: Vectors, playbackPowers: Vector, pathPowers: Vector): void {
+    const inBands = (powers: Vector) => this.bands.sums(v, this.remaining(v, powers, playbackPowers));
+    const left = inBands(v.mix(v.load(this.variance), 1, pathPowers, this.settings.leakShare));
+    v.store(this.remainingGains, v.div(left, v.affine(inBands(v.load(this.profile)), 1, TINY)));
   }
 
   /** The step for data that has been seen before. */
@@ -117,6 +121,11 @@ export class KalmanGain {
     )[0];
   }
 
+  /** Powers as the errors' window spreads them. */
+  spread(v: Vectors, powers: Vector): Vector {
+    return v.smooth(powers, v.load(this.windowTaps));
+  }
+
   /** The step, and the inverse of the error's expected power. The variance falls by `newShare` of what a step teaches. */
   private step(
     v: Vectors,
@@ -126,7 +135,7 @@ export class KalmanGain {
     newShare: number,
   ): [Vector, Vector] {
     const remaining = this.remaining(v, variance, playbackPowers);
-    const expected = v.max(remaining, v.smooth(v.add(remaining, nearPower), v.load(this.windowTaps)));
+    const expected = v.max(remaining, this.spread(v, v.add(remaining, nearPower)));
     const inverse = v.div(v.fill(this.grid.width, 1), expected);
     const step = v.mul(variance, this.repeat(v, v.affine(inverse, 0.5, 0)));
     v.store(this.variance, v.mul(variance, v.affine(v.mul(step, playbackPowers), -newShare * WINDOW_POWER, 1)));

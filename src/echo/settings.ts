@@ -46,10 +46,13 @@ export const ECHO = {
   /** The path has changed if, over so long, the error is correlated with the estimate by so many deviations. */
   changeSeconds: 0.15,
   changeDeviations: 4,
+  /** A regression under the first is left to the usual learning. At the second the whole path is in doubt: running sums seldom show more. */
+  leastChange: 0.06,
+  wholeChange: 0.25,
   /** The evidence, in independent bins, that no path changes. Against it, an estimate under the near end says nothing. */
   changePrior: 10,
   /** The share of the expected error that is the filter's own noise, and so is correlated with its estimate. */
-  misadjustmentShare: 0.25,
+  misadjustmentShare: 0.8,
   /** Bands, equally wide in the square root of frequency, in which changes and the remaining echo are measured. */
   bandCount: 12,
 
@@ -62,8 +65,8 @@ export const ECHO = {
   /** The deviation in seconds that the delay gains in a second besides. */
   jitter: 3e-7,
   /** The powers of the playback in the loudspeaker's curve, the deviation of their weights at first, and their memory. */
-  distortionOrders: [2, 3, 5],
-  distortionDeviation: 0.1,
+  distortionOrders: [2, 3, 5, 7],
+  distortionDeviation: 0.3,
   distortionSeconds: 5,
 
   /** Offline, output is held this long. When a path is new, all of that is done again with what has been learnt since. */

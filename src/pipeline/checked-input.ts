@@ -15,8 +15,13 @@ export class CheckedInput extends InputStage {
   readonly latencySamples: number;
   private readonly playback?: PlaybackInput;
 
-  constructor(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>) {
-    const { sampleRate, channelCount, live } = setup;
+  /** `checks` makes the stages that the microphones pass before their echo is removed. */
+  constructor(
+    options: StreamFormat & InputOptions,
+    { sampleRate, channelCount, live }: StreamFormat & { live: boolean },
+    checks: (next: Stage<Block>) => Delayed<Block>,
+    next: Stage<Block>,
+  ) {
     const playback = PlaybackInput.of(options, live);
     const canceller =
       playback &&
@@ -24,7 +29,7 @@ export class CheckedInput extends InputStage {
         { sampleRate, channelCount, live, playback: playback.format, mayBeMiswired: playback.isPresumed },
         next,
       );
-    const channels = checkedChannels(options, setup, canceller ?? next);
+    const channels = checks(canceller ?? next);
     super(options, { ...options, live }, channels.stage);
     this.latencySamples = channels.latency + (canceller?.latencySamples ?? 0);
     this.playback = playback;
@@ -49,7 +54,7 @@ export class CheckedInput extends InputStage {
 
 /** The stages that every job starts with: the input's own checks, those of the channels and the geometry, and playback cancellation. */
 export function checkedInput(options: StreamFormat & InputOptions, setup: Setup, next: Stage<Block>): CheckedInput {
-  return new CheckedInput(options, setup, next);
+  return new CheckedInput(options, setup, (after) => checkedChannels(options, setup, after), next);
 }
 
 function checkedChannels({ onWarning }: InputOptions, setup: Setup, next: Stage<Block>): Delayed<Block> {
