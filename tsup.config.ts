@@ -6,6 +6,7 @@ export default defineConfig({
     node: 'src/node/index.ts',
     sim: 'sim/index.ts',
     web: 'src/web/index.ts',
+    'web-pitch': 'src/web/pitch.ts',
     cli: 'cli/main.ts',
     'batch-worker': 'cli/batch/worker.ts',
     'scene-worker': 'cli/scenes/worker.ts',

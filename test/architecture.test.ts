@@ -45,6 +45,7 @@ const ENTRIES = {
   'rahmonic/node': 'src/node/index.ts',
   'rahmonic/sim': 'sim/index.ts',
   'rahmonic/web': 'src/web/index.ts',
+  'rahmonic/web/pitch': 'src/web/pitch.ts',
 };
 
 const layerOf = (path) => LAYERS.findIndex((layer) => path.startsWith(layer));

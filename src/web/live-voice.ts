@@ -1,102 +1,204 @@
+import type { DirectionFrame } from '../direction/finder.ts';
 import { allocateChannels, type Block } from '../dsp/audio.ts';
 import { Random } from '../dsp/random.ts';
+import { SampleQueue } from '../dsp/sample-queue.ts';
 import { Enhancer } from '../pipeline/enhance.ts';
+import { chooseChannels } from '../pipeline/input.ts';
+import { Locator } from '../pipeline/locate.ts';
 import type { PitchFrame } from '../pitch/track.ts';
-import type { ProcessorMessage, VoiceSettings } from './protocol.ts';
+import { Bypass } from './bypass.ts';
+import type { Renderer } from './processor.ts';
+import type { Post, VoiceChanges, VoiceSettings } from './protocol.ts';
+
+type Settings = Omit<VoiceSettings, 'bypass'>;
+
+/** The stages for one number of channels. */
+interface Stream {
+  enhancer: Enhancer;
+  locator?: Locator;
+  /** Whether the channels do not fit the settings, and so are used without a geometry. */
+  isBlind?: boolean;
+  channelCount: number;
+  microphones: number[];
+  /** The context's time at its first sample. */
+  startTime?: number;
+  silence?: Block;
+}
 
 /** What browsers give, and so the enhancer to have ready when the settings do not say. */
 const USUAL_CHANNEL_COUNT = 2;
+/** The playback's channels come and go with its sources, so it is always taken as stereo. */
+const PLAYBACK_CHANNEL_COUNT = 2;
 const WARM_UP_SECONDS = 1;
+/** The locator says nothing in digital silence, so after two of its missed reports nobody is speaking. */
+const TALKERS_HOLD_SECONDS = 0.6;
 
 /**
  * The enhancer as Web Audio needs it: a block out for each block in, at a constant delay, whatever becomes of the input.
  */
-export class LiveVoice {
+export class LiveVoice implements Renderer {
   private readonly sampleRate: number;
-  private readonly settings: VoiceSettings;
-  private readonly post: (message: ProcessorMessage) => void;
+  private settings: Settings;
+  private readonly hasPlayback: boolean;
+  private readonly post: Post;
   readonly latencySamples: number;
-  private enhancer: Enhancer;
-  private channelCount: number;
-  /** The context's time at the enhancer's first sample. */
-  private startTime?: number;
-  private silence?: Block;
-  /** A ring of enhanced samples. It is sized by the first block, and starts with the delay's worth of zeros. */
-  private queue = new Float32Array(0);
-  private readIndex = 0;
-  private writeIndex: number;
+  private readonly bypass: Bypass;
+  private stream: Stream;
+  /** The enhanced samples, by their place in the input. */
+  private readonly queue: SampleQueue;
+  private position = 0;
+  private stereo?: Block;
+  private hasMissedPlayback = false;
+  /** When someone was last said to speak, until that is taken back. */
+  private spokenTime = Number.POSITIVE_INFINITY;
 
-  constructor(sampleRate: number, settings: VoiceSettings, post: (message: ProcessorMessage) => void) {
+  constructor(sampleRate: number, options: VoiceSettings & { hasPlayback?: boolean }, post: Post) {
+    const { bypass = false, hasPlayback = false, ...settings } = options;
     this.sampleRate = sampleRate;
     this.settings = settings;
+    this.hasPlayback = hasPlayback;
     this.post = post;
-    this.channelCount = expectedChannelCount(settings);
-    this.enhancer = this.makeEnhancer(settings);
+    this.stream = this.open(settings, expectedChannelCount(settings), this.warn);
     this.warmUp();
-    this.latencySamples = this.enhancer.latencySamples;
-    this.writeIndex = this.latencySamples;
+    this.latencySamples = this.stream.enhancer.latencySamples;
+    this.queue = new SampleQueue(1, 2 * this.latencySamples);
+    this.bypass = new Bypass(sampleRate, this.latencySamples, checkedBypass(bypass));
   }
 
-  /** `time` is the context's at the block's first sample. */
-  render(input: Block, output: Float32Array, time: number): void {
-    if (this.queue.length === 0) this.queue = new Float32Array(this.latencySamples + output.length);
+  render([input, playback = []]: readonly Block[], output: Float32Array, time: number): void {
     // An input that has ended or is disconnected comes as no channel or as one of zeros, which is no new format.
-    if (input.length !== this.channelCount && !input.every(isSilent)) this.restart(input.length);
-    this.startTime ??= time;
-    this.silence ??= allocateChannels(this.channelCount, output.length);
-    this.enhancer.push(input.length === this.channelCount ? input : this.silence, this.enqueue, this.postPitch);
-    for (let index = 0; index < output.length; index++) {
-      output[index] = this.queue[this.readIndex++];
-      if (this.readIndex === this.queue.length) this.readIndex = 0;
+    if (input.length !== this.stream.channelCount && !input.every(isSilent)) this.restart(input.length);
+    const { stream, queue } = this;
+    stream.startTime ??= time;
+    stream.silence ??= allocateChannels(stream.channelCount, output.length);
+    const block = input.length === stream.channelCount ? input : stream.silence;
+    this.takePlayback(playback, output.length);
+    stream.enhancer.push(block, this.enqueue, this.postPitch);
+    stream.locator?.push(block, this.onDirection);
+    if (time > this.spokenTime + TALKERS_HOLD_SECONDS) this.postTalkers(time, []);
+
+    queue.copyTo(output, 0, this.position - this.latencySamples);
+    this.position += output.length;
+    queue.discard(this.position - this.latencySamples);
+    this.bypass.apply(
+      stream.microphones.map((channel) => block[channel]),
+      output,
+    );
+  }
+
+  update({ bypass = this.bypass.isOn, azimuthDeg, elevationDeg }: VoiceChanges): void {
+    checkedBypass(bypass);
+    if (azimuthDeg !== undefined || elevationDeg !== undefined) this.steer(azimuthDeg, elevationDeg);
+    this.bypass.isOn = bypass;
+  }
+
+  private steer(azimuthDeg: number | null = this.settings.azimuthDeg ?? null, elevationDeg?: number): void {
+    if (azimuthDeg === null && elevationDeg !== undefined) {
+      throw new RangeError('An elevation is only half a direction; give the azimuth too.');
+    }
+    const direction =
+      azimuthDeg === null ? undefined : { azimuthDeg, elevationDeg: elevationDeg ?? this.settings.elevationDeg };
+    // A blind stream has no beam to turn. The direction is checked on a spare one, and waits for an input that fits.
+    const { enhancer } = this.stream.isBlind
+      ? this.open(this.settings, expectedChannelCount(this.settings))
+      : this.stream;
+    enhancer.steer(direction);
+    this.settings = { ...this.settings, azimuthDeg: direction?.azimuthDeg, elevationDeg: direction?.elevationDeg };
+  }
+
+  private takePlayback(playback: Block, length: number): void {
+    if (this.hasPlayback) {
+      this.stereo ??= allocateChannels(PLAYBACK_CHANNEL_COUNT, length);
+      this.stream.enhancer.pushPlayback(toStereo(playback, this.stereo));
+    } else if (!this.hasMissedPlayback && !playback.every(isSilent)) {
+      this.hasMissedPlayback = true;
+      this.warn('The second input is not used; to cancel its echo, make the node with the option playback: true.');
     }
   }
 
   /** The first blocks would be late while the code is compiled, so a spare enhancer meets them before the stream does. */
   private warmUp(): void {
-    const { sampleRate, channelCount } = this;
+    const { channelCount } = this.stream;
+    const { enhancer, locator } = this.open(this.settings, channelCount);
     const random = new Random(1);
-    const spare = new Enhancer({ ...this.settings, sampleRate, channelCount, live: true });
-    const noise = Array.from({ length: channelCount }, () =>
-      random.noise(Math.round(WARM_UP_SECONDS * sampleRate), 0.1),
-    );
-    spare.push(noise, () => {});
+    const noise = () => random.noise(Math.round(WARM_UP_SECONDS * this.sampleRate), 0.1);
+    const played = noise();
+    if (this.hasPlayback) enhancer.pushPlayback([played, played]);
+    const heard = Array.from({ length: channelCount }, () => noise().map((sample, index) => sample + played[index]));
+    enhancer.push(heard, () => {});
+    locator?.push(heard);
   }
 
   private restart(channelCount: number): void {
-    this.enhancer.flush(this.enqueue, this.postPitch);
-    this.channelCount = channelCount;
-    this.startTime = undefined;
-    this.silence = undefined;
+    this.stream.enhancer.flush(this.enqueue, this.postPitch);
     try {
-      this.enhancer = this.makeEnhancer(this.settings);
+      this.stream = this.open(this.settings, channelCount, this.warn);
     } catch (error) {
-      const { array, channels, azimuthDeg, elevationDeg, beamformer, ...blind } = this.settings;
-      this.enhancer = this.makeEnhancer(blind);
+      const { array, channels, playbackChannels, azimuthDeg, elevationDeg, beamformer, talkers, ...blind } =
+        this.settings;
+      this.stream = { ...this.open(blind, channelCount, this.warn), isBlind: true };
       this.warn(`${(error as Error).message} Until the input fits, all its channels are used without a geometry.`);
     }
   }
 
-  private makeEnhancer(settings: VoiceSettings): Enhancer {
-    const { sampleRate, channelCount } = this;
-    return new Enhancer({ ...settings, sampleRate, channelCount, live: true, onWarning: this.warn });
+  private open(
+    { talkers, ...settings }: Settings,
+    channelCount: number,
+    onWarning?: (message: string) => void,
+  ): Stream {
+    const { sampleRate } = this;
+    const playback = this.hasPlayback ? { sampleRate, channelCount: PLAYBACK_CHANNEL_COUNT } : undefined;
+    const options = { ...settings, sampleRate, channelCount, playback, onWarning };
+    const enhancer = new Enhancer({ ...options, live: true });
+    const { array, channels, playbackChannels } = settings;
+    if (talkers && !array)
+      throw new TypeError("The talkers' directions need the microphones' positions; give the array.");
+    const locator =
+      talkers && array ? new Locator({ sampleRate, channelCount, array, channels, playbackChannels }) : undefined;
+    return { enhancer, locator, channelCount, microphones: chooseChannels(options, options).indices };
   }
 
-  private readonly enqueue = (samples: Float32Array): void => {
-    for (let index = 0; index < samples.length; index++) {
-      this.queue[this.writeIndex++] = samples[index];
-      if (this.writeIndex === this.queue.length) this.writeIndex = 0;
-    }
-  };
+  private readonly enqueue = (samples: Float32Array): void => this.queue.add([samples]);
 
   private readonly postPitch = ({ time, f0, confidence, guess }: PitchFrame): void =>
-    this.post({ type: 'pitch', pitch: { time: (this.startTime ?? 0) + time, f0, confidence, guess } });
+    this.post({ type: 'event', name: 'pitch', detail: { time: this.onClock(time), f0, confidence, guess } });
+
+  private readonly onDirection = ({ time, talkers }: DirectionFrame): void =>
+    this.postTalkers(this.onClock(time), talkers);
+
+  private postTalkers(time: number, talkers: DirectionFrame['talkers']): void {
+    this.spokenTime = talkers.length > 0 ? time : Number.POSITIVE_INFINITY;
+    this.post({ type: 'event', name: 'talkers', detail: { time, talkers } });
+  }
+
+  private onClock(streamTime: number): number {
+    return (this.stream.startTime ?? 0) + streamTime;
+  }
 
   private readonly warn = (message: string): void => this.post({ type: 'warning', message });
 }
 
-function expectedChannelCount({ array, channels = array?.channels }: VoiceSettings): number {
-  if (channels) return array?.streamChannelCount ?? Math.max(USUAL_CHANNEL_COUNT - 1, ...channels) + 1;
-  return array?.microphones?.length ?? USUAL_CHANNEL_COUNT;
+function expectedChannelCount({ array, channels = array?.channels, playbackChannels = [] }: Settings): number {
+  const microphoneCount = channels?.length ?? array?.microphones?.length ?? USUAL_CHANNEL_COUNT;
+  const highest = Math.max(channels ? USUAL_CHANNEL_COUNT - 1 : 0, ...(channels ?? []), ...playbackChannels);
+  return (channels && array?.streamChannelCount) ?? Math.max(highest + 1, microphoneCount + playbackChannels.length);
+}
+
+/** Mono is played by both sides. Further channels are added to the sides in turn. */
+function toStereo(playback: Block, stereo: Block): Block {
+  if (playback.length === PLAYBACK_CHANNEL_COUNT) return playback;
+  if (playback.length === 1) return [playback[0], playback[0]];
+  for (const side of stereo) side.fill(0);
+  for (const [channel, samples] of playback.entries()) {
+    const side = stereo[channel % PLAYBACK_CHANNEL_COUNT];
+    for (let index = 0; index < side.length; index++) side[index] += samples[index];
+  }
+  return stereo;
+}
+
+function checkedBypass(bypass: unknown): boolean {
+  if (typeof bypass !== 'boolean') throw new TypeError(`Expected bypass as true or false, but got ${bypass}.`);
+  return bypass;
 }
 
 function isSilent(samples: Float32Array): boolean {

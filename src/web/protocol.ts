@@ -1,31 +1,56 @@
+import type { LocatedTalker } from '../direction/tracks.ts';
 import type { EnhanceOptions } from '../pipeline/enhance.ts';
-import type { PitchFrame } from '../pitch/track.ts';
+import type { LightFrame } from '../pitch/light/tracker.ts';
 
-export const PROCESSOR_NAME = 'rahmonic-voice';
+export const VOICE_PROCESSOR = 'rahmonic-voice';
+export const PITCH_PROCESSOR = 'rahmonic-pitch';
 
 /** The enhancer's options that are plain data, and so can cross to the audio thread. */
-export type VoiceSettings = Pick<
-  EnhanceOptions,
-  | 'array'
-  | 'channels'
-  | 'azimuthDeg'
-  | 'elevationDeg'
-  | 'beamformer'
-  | 'dereverberation'
-  | 'method'
-  | 'fmin'
-  | 'fmax'
-  | 'preset'
-  | 'beamOnly'
-  | 'maxAttenuationDb'
->;
+export interface VoiceSettings
+  extends Pick<
+    EnhanceOptions,
+    | 'array'
+    | 'channels'
+    | 'playbackChannels'
+    | 'azimuthDeg'
+    | 'elevationDeg'
+    | 'beamformer'
+    | 'dereverberation'
+    | 'method'
+    | 'fmin'
+    | 'fmax'
+    | 'preset'
+    | 'beamOnly'
+    | 'maxAttenuationDb'
+    | 'loudnessLufs'
+  > {
+  /** Gives the first microphone that has sound in place of the result, equally late. The enhancer goes on learning. */
+  bypass?: boolean;
+  /** Sends `talkers` events, which needs the array. */
+  talkers?: boolean;
+}
+
+/** What can change while a voice node runs. What is left out stays as it is. */
+export interface VoiceChanges extends Pick<VoiceSettings, 'bypass' | 'elevationDeg'> {
+  /** Turns the beam, which needs the array. With `null` it follows whoever speaks. */
+  azimuthDeg?: number | null;
+}
 
 /** One pitch frame. Its `time` is when its centre entered the node, on the context's clock. */
-export type VoicePitch = Pick<PitchFrame, 'time' | 'f0' | 'confidence' | 'guess'>;
+export type VoicePitch = LightFrame;
 
-/** What the audio thread tells the node. The node's only message to it means "close". */
+/** The `detail` of each of a voice node's events. */
+export interface VoiceEvents {
+  pitch: VoicePitch;
+  /** Four times a second, those who speak, the strongest first. `time` is on the context's clock. */
+  talkers: { time: number; talkers: LocatedTalker[] };
+}
+
+/** What the audio thread tells a node: its events, and in order the answer to its start and to each change. */
 export type ProcessorMessage =
-  | { type: 'ready'; latency: number }
-  | { type: 'failed'; message: string }
+  | { type: 'done'; latency: number }
+  | { type: 'failed'; error: Pick<Error, 'name' | 'message'> }
   | { type: 'warning'; message: string }
-  | { type: 'pitch'; pitch: VoicePitch };
+  | { type: 'event'; name: keyof VoiceEvents; detail: VoiceEvents[keyof VoiceEvents] };
+
+export type Post = (message: ProcessorMessage) => void;

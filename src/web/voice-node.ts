@@ -1,8 +1,15 @@
-import { PROCESSOR_NAME, type ProcessorMessage, type VoicePitch, type VoiceSettings } from './protocol.ts';
-import { workletSource } from './worklet.generated.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
+import { backgroundSource } from './background.generated.ts';
+import { VOICE_PROCESSOR, type VoiceChanges, type VoiceEvents, type VoiceSettings } from './protocol.ts';
+import { type RahmonicNode, startNode } from './worklet-node.ts';
 
 /** The enhancer's options, and how the node is loaded. */
 export interface VoiceNodeOptions extends VoiceSettings {
+  /**
+   * What the page plays through the loudspeakers, whose echo is then removed. A node is connected to the second input.
+   * With `true`, do that yourself: `player.connect(voice, 0, 1)`.
+   */
+  playback?: AudioNode | boolean;
   /** Where `rahmonic/worklet.js` is served. Needed only where a content security policy forbids `blob:` scripts. */
   workletUrl?: string | URL;
   /** Hears of faulty channels, and of an input that does not fit the array. By default they go to the console. */
@@ -10,22 +17,34 @@ export interface VoiceNodeOptions extends VoiceSettings {
 }
 
 /** Takes the microphones' channels and gives one enhanced channel, with a `pitch` event for every 10 ms. */
-export interface VoiceNode extends AudioWorkletNode {
+export interface VoiceNode extends RahmonicNode<VoiceEvents> {
   /** Seconds by which the output follows the input. */
   readonly latency: number;
-  /** Disconnects the node and ends its work. */
-  close(): void;
-  addEventListener: PitchListening<AddEventListenerOptions> & AudioWorkletNode['addEventListener'];
-  removeEventListener: PitchListening<EventListenerOptions> & AudioWorkletNode['removeEventListener'];
+  /** Changes settings with no click, and keeps all that was learnt. If it rejects, nothing has changed. */
+  update(changes: VoiceChanges): Promise<void>;
 }
 
-type PitchListening<Options> = (
-  type: 'pitch',
-  listener: (event: CustomEvent<VoicePitch>) => void,
-  options?: boolean | Options,
-) => void;
+const CHANGE_NAMES: OptionNames<VoiceChanges> = { bypass: true, azimuthDeg: true, elevationDeg: true };
 
-const loadedWorklets = new WeakMap<BaseAudioContext, Promise<void>>();
+const NAMES: OptionNames<VoiceNodeOptions> = {
+  ...CHANGE_NAMES,
+  array: true,
+  channels: true,
+  playback: true,
+  playbackChannels: true,
+  beamformer: true,
+  dereverberation: true,
+  method: true,
+  fmin: true,
+  fmax: true,
+  preset: true,
+  beamOnly: true,
+  maxAttenuationDb: true,
+  loudnessLufs: true,
+  talkers: true,
+  workletUrl: true,
+  onWarning: true,
+};
 
 /**
  * Makes a voice node in a browser's context or in one of node-web-audio-api. It rejects, with the cause, if the node
@@ -37,61 +56,21 @@ const loadedWorklets = new WeakMap<BaseAudioContext, Promise<void>>();
  * voice.addEventListener('pitch', ({ detail }) => console.log(detail.time, detail.f0));
  */
 export async function createVoiceNode(context: BaseAudioContext, options: VoiceNodeOptions = {}): Promise<VoiceNode> {
-  const { workletUrl, onWarning = console.warn, ...settings } = options;
-  await loadWorklet(context, workletUrl);
-  const WorkletNode = await workletNodeClass();
-  const node = new WorkletNode(context, PROCESSOR_NAME, {
-    outputChannelCount: [1],
-    channelInterpretation: 'discrete',
-    processorOptions: settings,
-  });
-  const latency = await new Promise<number>((resolve, reject) => {
-    node.addEventListener('processorerror', () => reject(new Error('The voice node failed on the audio thread.')));
-    node.port.onmessage = ({ data }: MessageEvent<ProcessorMessage>) => {
-      if (data.type === 'pitch') node.dispatchEvent(new CustomEvent('pitch', { detail: data.pitch }));
-      else if (data.type === 'warning') onWarning(data.message);
-      else if (data.type === 'ready') resolve(data.latency);
-      else if (data.type === 'failed') reject(new Error(data.message));
-    };
-  });
-  const close = () => {
-    node.disconnect();
-    node.port.postMessage('close');
-    node.port.close();
-  };
-  return Object.assign(node, { latency, close }) as VoiceNode;
-}
-
-function loadWorklet(context: BaseAudioContext, workletUrl?: string | URL): Promise<void> {
-  if (!context?.audioWorklet) {
-    throw new TypeError('Expected an audio context with an AudioWorklet, which a page has only on HTTPS or localhost.');
+  checkOptions('createVoiceNode', options, NAMES);
+  const { workletUrl, onWarning = console.warn, playback = false, ...settings } = options;
+  if (typeof playback !== 'boolean' && !(playback?.context === context && playback.numberOfOutputs > 0)) {
+    throw new TypeError('Expected the playback as true, or as the node of this context that feeds its destination.');
   }
-  if (context.state === 'closed') throw new Error('The audio context is closed; make a new one.');
-  const loading = loadedWorklets.get(context) ?? addModule(context, workletUrl);
-  loadedWorklets.set(context, loading);
-  return loading;
-}
-
-async function addModule(context: BaseAudioContext, workletUrl?: string | URL): Promise<void> {
-  const url = workletUrl ?? URL.createObjectURL(new Blob([workletSource], { type: 'text/javascript' }));
-  try {
-    await context.audioWorklet.addModule(String(url));
-  } catch (cause) {
-    loadedWorklets.delete(context);
-    const message = workletUrl
-      ? `Could not load the worklet from ${workletUrl}; serve rahmonic/worklet.js there, as JavaScript.`
-      : 'Could not load the worklet from a blob; under a content security policy, serve rahmonic/worklet.js and pass its address as workletUrl.';
-    throw new Error(message, { cause });
-  } finally {
-    if (!workletUrl) URL.revokeObjectURL(String(url));
+  const { node, send } = await startNode<VoiceEvents>(
+    context,
+    { processor: VOICE_PROCESSOR, source: backgroundSource, file: 'rahmonic/worklet.js', url: workletUrl },
+    { numberOfInputs: 2, outputChannelCount: [1], processorOptions: { ...settings, hasPlayback: playback !== false } },
+    onWarning,
+  );
+  if (typeof playback !== 'boolean') playback.connect(node, 0, 1);
+  async function update(changes: VoiceChanges): Promise<void> {
+    checkOptions('update', changes, CHANGE_NAMES);
+    await send(changes);
   }
-}
-
-async function workletNodeClass(): Promise<typeof AudioWorkletNode> {
-  // The name is kept from bundlers, which would pull a native module into the page.
-  const nodePackage = 'node-web-audio-api';
-  const scope = globalThis.AudioWorkletNode
-    ? globalThis
-    : await import(/* @vite-ignore */ /* webpackIgnore: true */ nodePackage);
-  return scope.AudioWorkletNode;
+  return Object.assign(node, { update });
 }

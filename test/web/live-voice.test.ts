@@ -1,34 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { linearArray, presetArray } from '../../arrays/index.ts';
+import { simulate } from '../../sim/index.ts';
 import { enhance } from '../../src/pipeline/enhance.ts';
 import { LiveVoice } from '../../src/web/live-voice.ts';
+import { add, between, levelDb, RATE, scaled, snrDb } from '../support/signals.ts';
 import { heldVowel } from './held-vowel.ts';
+import { largestStep, render, START, secondsOf } from './render.ts';
 
-const RATE = 16_000;
-const START = 5;
 const second = (hz, channelCount) => heldVowel({ hz, channelCount, seconds: 1, sampleRate: RATE });
 const UNPLUGGED = { channels: [] };
 const ENDED = { channels: [new Float32Array(RATE)] };
 
-/** Plays one second of each part, in blocks as Web Audio does. */
-function play(parts, settings = {}) {
-  const messages = [];
-  const voice = new LiveVoice(RATE, settings, (message) => messages.push(message));
-  const output = new Float32Array(parts.length * RATE);
-  for (let start = 0; start < output.length; start += 128) {
-    const block = parts[Math.floor(start / RATE)].channels.map((samples) =>
-      samples.subarray(start % RATE).slice(0, 128),
-    );
-    voice.render(block, output.subarray(start, start + 128), START + start / RATE);
-  }
-  const pitches = messages.filter(({ type }) => type === 'pitch').map(({ pitch }) => pitch);
-  return {
-    aligned: output.subarray(voice.latencySamples),
-    pitches,
-    pitchAt: (seconds) => pitches.find(({ time }) => time >= START + seconds).f0,
-    warnings: messages.filter(({ type }) => type === 'warning').map(({ message }) => message),
-  };
-}
+const play = (parts, settings, onSecond) => render(LiveVoice, parts, settings, onSecond);
 
 describe('LiveVoice', () => {
   it('gives the live enhancer’s samples, late by exactly the stated latency', () => {
@@ -61,5 +44,128 @@ describe('LiveVoice', () => {
     const { pitchAt, warnings } = play([second(150, 6)], { array: presetArray('respeaker-usb') });
     expect(pitchAt(0.3)).toBeCloseTo(150, -0.5);
     expect(warnings.join()).not.toContain('without a geometry');
+  });
+});
+
+describe('LiveVoice’s bypass', () => {
+  const part = heldVowel({ hz: 150, channelCount: 3, seconds: 3, sampleRate: RATE });
+
+  it('fades to the first microphone and back, in time, to an enhancer that has gone on', () => {
+    const { aligned } = play(secondsOf(part), {}, (voice, second) => voice.update({ bypass: second === 1 }));
+    const plain = play(secondsOf(part)).aligned;
+    expect(between(aligned, 1, 1.9)).toEqual(between(part.channels[0], 1, 1.9));
+    expect(between(aligned, 2)).toEqual(between(plain, 2));
+    expect(largestStep(aligned)).toBeLessThanOrEqual(Math.max(largestStep(plain), largestStep(part.channels[0])));
+  });
+
+  it.each([
+    ['dead', (samples) => samples.map(() => 0)],
+    ['stuck at an offset', (samples) => samples.map(() => 0.2)],
+    ['left with its own faint noise', (samples) => scaled(samples, 1e-3)],
+    ['not finite', (samples) => samples.map(() => Number.NaN)],
+  ])('passes over a first microphone that is %s', (_, spoil) => {
+    const channels = part.channels.with(0, spoil(part.channels[0]));
+    const { aligned } = play(secondsOf({ channels }).slice(0, 1), { bypass: true });
+    expect(aligned).toEqual(part.channels[1].subarray(0, aligned.length));
+  });
+
+  it('takes a microphone of the array, and only true or false', () => {
+    const { aligned } = play(secondsOf(part).slice(0, 1), { bypass: true, channels: [2, 1] });
+    expect(aligned).toEqual(part.channels[2].subarray(0, aligned.length));
+    expect(() => play([], { bypass: 'no' })).toThrow('true or false');
+  });
+});
+
+describe('LiveVoice’s playback', () => {
+  const { mixture, playback, speech } = simulate({
+    array: 'line:2x0.1',
+    seconds: 7,
+    room: { rt60: 0.25 },
+    talkers: [{ start: 5, distance: 0.6 }],
+    loudspeakers: [{ delaySeconds: 0.08 }],
+    noises: [{ field: 'sensor', snrDb: 45 }],
+  });
+  const [played] = playback.channels;
+  const silent = played.map(() => 0);
+  const withPlayback = (channels) => secondsOf({ channels: mixture.channels, playback: channels });
+  const echoLeftDb = (output) => levelDb(between(output, 3.5, 4.9), between(mixture.channels[0], 3.5, 4.9));
+
+  it.each([
+    ['mono', [played]],
+    ['one side of stereo', [silent, played]],
+    ['the centre of six channels', [silent, silent, played, silent, silent, silent]],
+  ])('cancels %s from the second input, and keeps the near talker', (_, channels) => {
+    const { aligned } = play(withPlayback(channels), { hasPlayback: true });
+    expect(echoLeftDb(aligned)).toBeLessThan(-25);
+    expect(levelDb(between(aligned, 5, 6.9), between(speech.channels[0], 5, 6.9))).toBeGreaterThan(-8);
+  });
+
+  it('cancels a loopback channel', () => {
+    const parts = secondsOf({ channels: [...mixture.channels, played] }).slice(0, 5);
+    const { aligned, warnings } = play(parts, { playbackChannels: [2] });
+    expect(echoLeftDb(aligned)).toBeLessThan(-25);
+    expect(warnings).toEqual([]);
+  });
+
+  it('changes nothing while it is not connected', () => {
+    const part = second(150, 2);
+    const [plain, ready] = [false, true].map((hasPlayback) => play([part], { hasPlayback }).aligned);
+    expect(snrDb(between(plain, 0, 0.9), between(ready, 0, 0.9))).toBeGreaterThan(40);
+  });
+
+  it('says once that a second input needs the option', () => {
+    expect(play(withPlayback([played]).slice(0, 1)).warnings).toEqual([expect.stringContaining('playback: true')]);
+  });
+});
+
+describe('LiveVoice with two talkers at an array', () => {
+  const [left, right] = [70, 200].map((azimuthDeg, seed) =>
+    simulate({
+      array: 'ring:4x0.1',
+      seconds: 6,
+      seed: seed + 1,
+      talkers: [{ azimuthDeg, distance: 100 }],
+      noises: [{ field: 'sensor', snrDb: 30 }],
+    }),
+  );
+  const channels = left.mixture.channels.map((samples, channel) => add(samples, right.mixture.channels[channel]));
+  const settings = { array: left.array, azimuthDeg: 70, beamOnly: true };
+  const gainDb = (output, { speech }, ...times) =>
+    snrDb(between(speech.channels[0], ...times), between(output, ...times)) -
+    snrDb(between(speech.channels[0], ...times), between(channels[0], ...times));
+
+  it('turns from one to the other with no click', () => {
+    const turn = (voice, second) => second === 3 && voice.update({ azimuthDeg: 200 });
+    const { aligned } = play(secondsOf({ channels }), settings, turn);
+    expect(gainDb(aligned, left, 1.5, 2.9)).toBeGreaterThan(4);
+    expect(gainDb(aligned, right, 3.5, 5.9)).toBeGreaterThan(4);
+    expect(largestStep(between(aligned, 2.9, 3.1))).toBeLessThan(1.2 * largestStep(between(channels[0], 2.9, 3.1)));
+  });
+
+  it('keeps a direction that was given while the input did not fit', () => {
+    const parts = [second(150, 2), second(150, 2), ...secondsOf({ channels }).slice(0, 3)];
+    const { aligned } = play(parts, settings, (voice, second) => second === 1 && voice.update({ azimuthDeg: 200 }));
+    expect(gainDb(between(aligned, 2), right, 1.5, 2.9)).toBeGreaterThan(4);
+  });
+
+  it('changes nothing on a change that it refuses', () => {
+    const parts = secondsOf({ channels }).slice(0, 1);
+    const { aligned } = play(parts, settings, (voice) => {
+      expect(() => voice.update({ bypass: true, azimuthDeg: Number.NaN })).toThrow('azimuth');
+      expect(() => voice.update({ bypass: 1, azimuthDeg: 200 })).toThrow('true or false');
+      expect(() => voice.update({ azimuthDeg: null, elevationDeg: 10 })).toThrow('half a direction');
+    });
+    expect(aligned).toEqual(play(parts, settings).aligned);
+  });
+
+  it('tells who speaks from where, and that nobody does once the input is gone', () => {
+    const parts = [...secondsOf(left.mixture).slice(0, 3), ...secondsOf(right.mixture).slice(0, 3), ENDED, ENDED];
+    const events = play(parts, { array: left.array, talkers: true }).events('talkers');
+    const lastBefore = (seconds) =>
+      events.findLast(({ time, talkers }) => time < START + seconds && talkers.length > 0);
+    expect(lastBefore(3).talkers[0]).toMatchObject({ talker: 0, azimuthDeg: expect.closeTo(70, -1) });
+    expect(lastBefore(6).talkers[0]).toMatchObject({ talker: 1, azimuthDeg: expect.closeTo(200, -1) });
+    expect(events.at(-1).talkers).toEqual([]);
+    expect(() => play([], { talkers: true })).toThrow('give the array');
   });
 });

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { siSdr } from '../../src/metrics/index.ts';
 import { enhance } from '../../src/pipeline/enhance.ts';
 import { createVoiceNode, openMicrophones } from '../../src/web/index.ts';
+import { createPitchNode } from '../../src/web/pitch.ts';
 import { heldVowel } from './held-vowel.ts';
 
 // It is optional, and cannot load where the system has no sound library.
@@ -39,7 +40,11 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
     const pitches = [];
     voice.addEventListener('pitch', ({ detail }) => pitches.push(detail.f0));
     await expect.poll(() => pitches.at(-1), { timeout: 30_000 }).toBeCloseTo(200, -0.5);
+    await voice.update({ bypass: true });
+    await expect(voice.update({ azimuthDeg: 90 })).rejects.toThrow('give the array');
+    await expect(voice.update({ bypas: true })).rejects.toThrow("'bypass'?");
     voice.close();
+    await expect(voice.update({ bypass: false })).rejects.toThrow('closed');
     const count = pitches.length;
     await expect.poll(() => context.currentTime, { timeout: 30_000 }).toBeGreaterThan(context.currentTime + 0.3);
     expect(pitches).toHaveLength(count);
@@ -51,7 +56,22 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
     const context = new webAudio.OfflineAudioContext(1, 128, 48_000);
     await expect(createVoiceNode(context, { workletUrl: 'missing.js' })).rejects.toThrow('missing.js');
     await expect(createVoiceNode(context, { fmin: 500, fmax: 100 })).rejects.toThrow('fmin');
+    await expect(createVoiceNode(context, { azimuth: 90 })).rejects.toThrow("'azimuthDeg'?");
+    await expect(createVoiceNode(context, { playback: context.destination.context })).rejects.toThrow('the playback');
+    await expect(createPitchNode(context, { fmin: 10 })).rejects.toThrow('fmin');
     await context.startRendering();
+  });
+
+  it('has a pitch node beside it', async () => {
+    const context = new webAudio.OfflineAudioContext(1, 8000, 16_000);
+    const source = new webAudio.OscillatorNode(context, { frequency: 440 });
+    const tuner = await createPitchNode(context);
+    const pitches = [];
+    tuner.addEventListener('pitch', ({ detail }) => pitches.push(detail.f0));
+    source.connect(tuner);
+    source.start();
+    await context.startRendering();
+    await expect.poll(() => pitches[30], { timeout: 30_000 }).toBeCloseTo(440, 0);
   });
 });
 
