@@ -1,99 +1,124 @@
-import { createVoiceNode, openMicrophones } from 'rahmonic/web';
-import { ScrollingSpectrogram } from './spectrogram.js';
+import { createVoiceNode } from 'rahmonic/web';
+import { playFile, useMicrophones } from './inputs.js';
+import { labelAxis, ScrollingSpectrogram } from './spectrogram.js';
 
-const form = document.querySelector('form');
-const status = document.querySelector('#status');
-const pitch = document.querySelector('#pitch');
+const [form, canvas, progress, status, pitch, warnings] = [
+  'form',
+  'canvas',
+  'progress',
+  '#status',
+  '#pitch',
+  '#warnings',
+].map((selector) => document.querySelector(selector));
+const controls = form.elements;
 
-/** The graph that is playing. Each source gets a context of its own, and closing that ends all of it. */
+/** All that belongs to the last input. `playing` aborts when it stops, and `shown` when another takes its place. */
 let session;
 
-async function useMicrophones(context) {
-  const { source, channelCount, label, close } = await openMicrophones(context);
-  return { source, close, description: `${label}: ${count(channelCount)}.` };
-}
-
-async function playFile(context, file) {
-  const buffer = await context.decodeAudioData(await file.arrayBuffer()).catch(() => {
-    throw new Error(`${file.name} is not audio that this browser can read.`);
-  });
-  const source = new AudioBufferSourceNode(context, { buffer, loop: true });
-  source.start();
-  return { source, close: () => source.stop(), description: `${file.name}: ${count(buffer.numberOfChannels)}.` };
-}
-
-async function start(openSource, listen) {
-  stop();
-  const current = { context: new AudioContext() };
+async function start(opening, listen, open) {
+  clear();
+  const current = { playing: new AbortController(), shown: new AbortController() };
+  const { signal } = current.playing;
   session = current;
-  form.elements.stop.disabled = false;
-  form.elements.listen.checked = listen;
+  status.textContent = opening;
+  controls.stop.disabled = false;
+  controls.listen.checked = listen;
+  const onWarning = (message) => session === current && warn(message);
   try {
-    const voice = await createVoiceNode(current.context, { onWarning: show });
-    current.input = await openSource(current.context);
-    if (session !== current) return current.input.close();
-    Object.assign(current, connect(current.context, current.input.source, voice));
+    const { source, description, keep } = await open({ signal, onWarning, onLost: stop });
+    const voice = await createVoiceNode(source.context, { onWarning });
+    signal.throwIfAborted();
+    Object.assign(current, { voice, speaker: connect(source, voice, signal), makeFile: keep(voice) });
     applySwitches();
-    show(current.input.description);
+    source.start?.();
+    controls.save.disabled = false;
+    status.textContent = description;
   } catch (error) {
-    if (session !== current) return;
-    stop();
-    show(error.message);
+    if (!signal.aborted) stop(error.message);
   }
 }
 
-function connect(context, source, voice) {
-  // The first microphone is delayed like the enhanced signal, so that switching makes no jump.
-  const firstChannel = { channelCount: 1, channelCountMode: 'explicit', channelInterpretation: 'discrete' };
-  const delay = new DelayNode(context, { delayTime: voice.latency, ...firstChannel });
-  const [before, after, speaker] = [0, 0, 0].map((gain) => new GainNode(context, { gain }));
-  const spectrogram = new ScrollingSpectrogram(context, document.querySelector('canvas'));
-  source.connect(delay).connect(before).connect(spectrogram.input);
-  source.connect(voice).connect(after).connect(spectrogram.input);
-  spectrogram.input.connect(speaker).connect(context.destination);
-  voice.addEventListener('pitch', ({ detail: { time, f0 } }) => {
+function connect(source, voice, signal) {
+  const { context } = source;
+  const speaker = new GainNode(context, { gain: 0 });
+  const spectrogram = new ScrollingSpectrogram(context, canvas, signal);
+  source.connect(voice).connect(spectrogram.input).connect(speaker).connect(context.destination);
+  const showPitch = ({ detail: { time, f0 } }) => {
     if (f0 > 0) spectrogram.mark(time + voice.latency, f0);
     pitch.value = f0 > 0 ? `${f0.toFixed(0)} Hz` : 'none';
-  });
-  return { before, after, speaker };
+  };
+  voice.addEventListener('pitch', showPitch, { signal });
+  return speaker;
 }
 
 function applySwitches() {
-  if (!session?.speaker) return;
-  const fade = (node, isOn) => node.gain.setTargetAtTime(isOn ? 1 : 0, session.context.currentTime, 0.01);
-  fade(session.before, form.elements.signal.value === 'before');
-  fade(session.after, form.elements.signal.value === 'after');
-  fade(session.speaker, form.elements.listen.checked);
+  if (!session?.voice || session.playing.signal.aborted) return;
+  const { voice, speaker } = session;
+  voice.update({ bypass: controls.signal.value === 'before' });
+  speaker.gain.setTargetAtTime(controls.listen.checked ? 1 : 0, voice.context.currentTime, 0.01);
 }
 
-function stop() {
-  session?.input?.close();
-  session?.context.close();
-  session = undefined;
-  form.elements.stop.disabled = true;
-  show('Stopped.');
-}
-
-function show(message) {
+/** Ends the sound. The picture stays, and the result can still be saved. */
+function stop(message) {
+  session?.playing.abort();
+  controls.stop.disabled = true;
+  pitch.value = 'none';
   status.textContent = message;
 }
 
-function count(channels) {
-  return channels === 1 ? '1 channel' : `${channels} channels`;
+/** Leaves nothing of the last input. */
+function clear() {
+  stop('');
+  session?.shown.abort();
+  canvas.getContext('2d').reset();
+  warnings.replaceChildren();
+  controls.signal.value = 'after';
+  controls.save.disabled = true;
+  progress.hidden = true;
+}
+
+async function save() {
+  const { signal } = session.shown;
+  const showSaving = (isSaving) => {
+    controls.save.disabled = isSaving;
+    Object.assign(progress, { hidden: !isSaving, value: 0 });
+  };
+  showSaving(true);
+  try {
+    const file = await session.makeFile({ signal, onProgress: (value) => Object.assign(progress, { value }) });
+    const href = URL.createObjectURL(file);
+    signal.addEventListener('abort', () => URL.revokeObjectURL(href));
+    Object.assign(document.createElement('a'), { href, download: file.name }).click();
+  } catch (error) {
+    if (!signal.aborted) warn(`Nothing was saved. ${error.message}`);
+  }
+  if (!signal.aborted) showSaving(false);
+}
+
+function warn(message) {
+  if ([...warnings.children].some((item) => item.textContent === message)) return;
+  warnings.appendChild(document.createElement('li')).textContent = message;
 }
 
 function startFile(file) {
-  if (file) start((context) => playFile(context, file), true);
+  if (file) start(`Reading ${file.name}…`, true, (options) => playFile(file, options));
 }
 
-form.elements.microphone.addEventListener('click', () => start(useMicrophones, false));
-form.elements.stop.addEventListener('click', stop);
-form.elements.file.addEventListener('change', ({ target }) => startFile(target.files[0]));
-form.addEventListener('change', applySwitches);
+labelAxis(document.querySelector('#axis'));
+controls.microphone.addEventListener('click', () => start('Opening the microphone…', false, useMicrophones));
+controls.open.addEventListener('click', () => controls.file.click());
+controls.stop.addEventListener('click', () => stop('Stopped.'));
+controls.save.addEventListener('click', save);
+controls.file.addEventListener('change', () => {
+  startFile(controls.file.files[0]);
+  // Otherwise choosing the same file again would be no change.
+  controls.file.value = '';
+});
+form.addEventListener('input', applySwitches);
 document.addEventListener('dragover', (event) => event.preventDefault());
 document.addEventListener('drop', (event) => {
   event.preventDefault();
   startFile(event.dataTransfer.files[0]);
 });
 // A drop does not count as permission to play, so a click may have to follow.
-document.addEventListener('click', () => session?.context.resume());
+document.addEventListener('click', () => session?.playing.signal.aborted || session?.voice?.context.resume());

@@ -1,7 +1,7 @@
 const LOWEST_HZ = 50;
 const HIGHEST_HZ = 8000;
 const PIXELS_PER_SECOND = 160;
-const AXIS_WIDTH = 64;
+const WINDOW_SECONDS = 0.08;
 const RANGE_DB = 65;
 const PALETTE = [
   [0, 0, 4],
@@ -11,43 +11,58 @@ const PALETTE = [
   [252, 253, 191],
 ];
 
-/** Draws what reaches `input` from right to left, on a logarithmic frequency axis, until the context closes. */
+/** How far down the picture a frequency lies, from 0 to 1. */
+const depthOf = (hz) => Math.log(HIGHEST_HZ / hz) / Math.log(HIGHEST_HZ / LOWEST_HZ);
+
+export function labelAxis(element) {
+  for (const hz of [100, 200, 500, 1000, 2000, 5000]) {
+    const label = element.appendChild(document.createElement('span'));
+    label.textContent = `${hz} Hz`;
+    label.style.top = `${100 * depthOf(hz)}%`;
+  }
+}
+
+/** Draws what reaches `input` from right to left, on a logarithmic frequency axis, until the signal aborts. */
 export class ScrollingSpectrogram {
   #pen;
+  #signal;
   #levels;
   /** The loudest so far sets the colours, so that a quiet microphone shows as well. */
   #peakDb = -60;
   /** Pixels scrolled since the context's time 0. */
-  #scrolled = 0;
+  #scrolled;
   #marks = [];
 
-  constructor(context, canvas) {
-    this.input = new AnalyserNode(context, { fftSize: 4096, smoothingTimeConstant: 0 });
+  constructor(context, canvas, signal) {
+    const fftSize = 2 ** Math.round(Math.log2(WINDOW_SECONDS * context.sampleRate));
+    this.input = new AnalyserNode(context, { fftSize, smoothingTimeConstant: 0 });
     this.#levels = new Float32Array(this.input.frequencyBinCount);
     this.#pen = canvas.getContext('2d');
-    this.#drawAxis();
+    this.#signal = signal;
+    this.#scrolled = Math.floor(context.currentTime * PIXELS_PER_SECOND);
     this.#draw();
   }
 
   /** Puts a dot at a frequency, at the time when that sound reached `input`. */
   mark(time, hz) {
-    this.#marks.push({ x: time * PIXELS_PER_SECOND, y: this.#heightOf(hz) });
+    this.#marks.push({ x: time * PIXELS_PER_SECOND, hz });
     // A hidden page is not drawn, so older marks would pile up.
     if (this.#marks.length > 100) this.#marks.shift();
   }
 
   #draw = () => {
-    const { context, fftSize } = this.input;
-    if (context.state === 'closed') return;
+    if (this.#signal.aborted) return;
     requestAnimationFrame(this.#draw);
+    const { context, fftSize } = this.input;
     const pen = this.#pen;
-    const { width, height } = pen.canvas;
+    const { canvas } = pen;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const now = Math.floor((context.currentTime - fftSize / 2 / context.sampleRate) * PIXELS_PER_SECOND);
-    const step = Math.min(now - this.#scrolled, width - AXIS_WIDTH - 1);
+    const step = Math.min(now - this.#scrolled, width);
     if (step <= 0) return;
     this.#scrolled = now;
-    const kept = width - AXIS_WIDTH - step;
-    pen.drawImage(pen.canvas, AXIS_WIDTH + step, 0, kept, height, AXIS_WIDTH, 0, kept, height);
+    pen.drawImage(canvas, -step, 0);
 
     this.input.getFloatFrequencyData(this.#levels);
     this.#peakDb = Math.max(this.#peakDb, ...this.#levels);
@@ -60,21 +75,10 @@ export class ScrollingSpectrogram {
 
     pen.fillStyle = '#19e6ff';
     while (this.#marks[0]?.x < now - 2) {
-      const { x, y } = this.#marks.shift();
-      if (now - x < width - AXIS_WIDTH - 2) pen.fillRect(width - (now - x) - 1.5, y - 1.5, 3, 3);
+      const { x, hz } = this.#marks.shift();
+      pen.fillRect(width - (now - x) - 1.5, height * depthOf(hz) - 1.5, 3, 3);
     }
   };
-
-  #drawAxis() {
-    const pen = this.#pen;
-    pen.reset();
-    Object.assign(pen, { fillStyle: 'white', font: '12px system-ui', textAlign: 'right', textBaseline: 'middle' });
-    for (const hz of [100, 200, 500, 1000, 2000, 5000]) pen.fillText(`${hz} Hz`, AXIS_WIDTH - 5, this.#heightOf(hz));
-  }
-
-  #heightOf(hz) {
-    return (this.#pen.canvas.height * Math.log(HIGHEST_HZ / hz)) / Math.log(HIGHEST_HZ / LOWEST_HZ);
-  }
 }
 
 /** `brightness` runs from 0 to 1. */
