@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readAudio } from '../../src/node/index.ts';
 import { rms } from '../support/signals.ts';
-import { describeBrowser } from './browser.ts';
+import { describeBrowsers } from './browser.ts';
 import { CHECKOUT, installPackage, run } from './install.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rahmonic-'));
@@ -24,7 +24,7 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-const examples = ['README.md', 'docs/live.md'].flatMap((page) =>
+const examples = ['README.md', 'docs/live.md', 'docs/web.md'].flatMap((page) =>
   [...readFileSync(join(CHECKOUT, page), 'utf8').matchAll(/^```js( browser)?\n(.*?)^```/gms)].map(
     ([, browser, code], index) => ({ name: `${page.replace(/\W/g, '-')}-${index + 1}.js`, isBrowser: !!browser, code }),
   ),
@@ -83,10 +83,10 @@ describe('the installed package', { timeout: 300_000 }, () => {
     expect(await run(project, join(CHECKOUT, 'node_modules/.bin/tsc'))).toBe('');
   });
 
-  it('can import the web entry point on a server', async () => {
-    const code = "console.log(Object.keys(await import('rahmonic/web')).join())";
-    expect(await run(project, process.execPath, '--input-type=module', '-e', code)).toContain('createVoiceNode');
+  it.each(['rahmonic/web', 'rahmonic/web/pitch'])('can import %s on a server', async (entry) => {
+    const code = `console.log(Object.keys(await import('${entry}')).join())`;
+    expect(await run(project, process.execPath, '--input-type=module', '-e', code)).toContain('openMicrophones');
   });
 });
 
-describeBrowser(project);
+describeBrowsers(project);
