@@ -184,13 +184,11 @@ export class EchoCanceller implements Stage<Block> {
     const { headSeconds, marginSeconds, foundSeconds } = this.settings;
     const { filter } = this;
     const { clock } = filter.reference;
-    const room = Math.max(0, delaySeconds * sampleRate - earliestDelay - Math.min(0, clock.drifted));
+    const earliest = earliestDelay + Math.min(0, Math.round(clock.drifted));
+    const room = delaySeconds * sampleRate - earliest;
     // Where there is little room before the echo, the filter shares it with the interpolation and the drift.
-    const margin = Math.min(marginSeconds * sampleRate, room, Math.max(room / 2, INTERPOLATION_REACH));
-    const start = Math.max(
-      Math.round(delaySeconds * sampleRate - margin),
-      room > 0 ? Number.NEGATIVE_INFINITY : earliestDelay,
-    );
+    const margin = Math.min(marginSeconds * sampleRate, Math.max(room / 2, INTERPOLATION_REACH));
+    const start = earliest + Math.max(0, Math.round(room - margin));
     const tap = start - clock.delayAt(index * hop);
     const isInHead =
       this.state !== 'searching' && tap > (-marginSeconds * sampleRate) / 2 && tap < headSeconds * sampleRate;

@@ -6,6 +6,7 @@ export class Clock {
   /** Samples by which the filter's first tap follows the playback, at `position`. */
   private delay = 0;
   private position = 0;
+  private isHeld = false;
   /** The delay's growth in each sample. */
   drift = 0;
   /** All that the delay has grown by drift. */
@@ -28,7 +29,10 @@ export class Clock {
     return this.delay + this.drift * (position - this.position);
   }
 
+  /** A delay with no room before it is held: only one clock for both keeps an echo so close to its playback. */
   set(position: number, delay: number): void {
+    this.isHeld = delay === this.grid.earliestDelay;
+    if (this.isHeld) this.drift = 0;
     this.position = position;
     this.delay = delay;
     this.delayVariance = this.covariance = 0;
@@ -43,6 +47,7 @@ export class Clock {
 
   /** Takes a measure of how late the echo is at a position, in samples, with the inverse of its variance. */
   update(position: number, lateness: number, information: number): void {
+    if (this.isHeld) return;
     const elapsed = position - this.position;
     const seconds = elapsed / this.grid.sampleRate;
     this.delayVariance +=

@@ -37,7 +37,7 @@ describe.each([false, true])('live: %s', (live) => {
   const playing = (loudspeaker) => () => call({ loudspeakers: [loudspeaker] });
   it.each([
     ['a plain loudspeaker', () => plain, 38, 35],
-    ['one with no delay at all', playing({ delaySeconds: 0, distance: 0.06 }), 35, 20],
+    ['one with no delay at all', playing({ delaySeconds: 0, distance: 0.06 }), 35, 30],
     ['one that is a second late', playing({ delaySeconds: 1 }), 38, 35],
     ['a clock that is 100 ppm fast', playing({ driftPpm: 100, delaySeconds: 0.004 }), 38, 35],
     ['a clock that is 100 ppm slow', playing({ driftPpm: -100, delaySeconds: 0.5 }), 38, 30],
