@@ -1,20 +1,21 @@
-// The default tracker beside Praat and pitchy: errors against SNR and against the number of microphones, and whether its
-// confidence means what it says. Speech without labels is scored against Praat's track of the clean file.
-// node bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]
+// The default tracker beside peers that are tuned to each scene, and whether its confidence means what it says. Speech
+// without labels is scored where Praat's tracks of the clean file agree under all its settings.
+import { Command } from 'commander';
+import { countFlag } from '../cli/flags.ts';
 import { type Noise, simulate } from '../sim/index.ts';
 import type { Audio } from '../src/dsp/audio.ts';
-import { resample } from '../src/dsp/resampler.ts';
 import { meanOf } from '../src/dsp/sums.ts';
 import { type PitchErrors, pitchErrors, poolPitchErrors } from '../src/metrics/index.ts';
 import { enhance } from '../src/pipeline/enhance.ts';
 import { trackPitch } from '../src/pipeline/pitch.ts';
 import { PITCH_HOP_SECONDS, type PitchContour, type PitchTrack } from '../src/pitch/track.ts';
-import { pitchy, praat } from './pitch-accuracy/peers.ts';
+import { bandsOf, PEERS, praat } from './pitch-accuracy/peers.ts';
+import { readNoises } from './support/noises.ts';
 import { readSpeechFolder } from './support/speech.ts';
 import { printTable } from './support/table.ts';
 
 const SAMPLE_RATE = 16_000;
-const TOOLS = ['Rahmonic', 'Rahmonic live', 'Praat', 'pitchy'];
+const TOOLS = ['Rahmonic', 'Rahmonic live', ...Object.keys(PEERS)];
 const CONFIDENCE_BINS = 5;
 
 interface Talker {
@@ -29,18 +30,24 @@ interface Trial {
   pitch: PitchContour;
 }
 
-const [folder, seconds = '10', count = '10'] = process.argv.slice(2);
-if (!folder) throw new Error('Name a folder of speech: node bench/pitch-accuracy.ts FOLDER [SECONDS] [FILES]');
+const command = new Command('node bench/pitch-accuracy.ts')
+  .argument('<folder>', 'clean speech, with NAME.f0.csv beside each file that has labels')
+  .option('--noise <files...>', 'recordings of noise, for one microphone')
+  .option('--seconds <count>', 'of each file', countFlag, 10)
+  .option('--files <count>', 'how many are taken', countFlag, 10)
+  .parse();
+const [folder] = command.args;
+const { noise: noisePaths, seconds, files } = command.opts();
 const talkers: Talker[] = [];
 for (const { samples, labels } of await readSpeechFolder(folder, {
   sampleRate: SAMPLE_RATE,
-  seconds: Number(seconds),
-  count: Number(count),
+  seconds,
+  count: files,
 })) {
   // An offset would count as speech in the SNR.
   const offset = meanOf(samples);
   const speech = { sampleRate: SAMPLE_RATE, channels: [samples.map((value) => value - offset)] };
-  talkers.push({ speech, labels: labels ?? (await praat(speech)) });
+  talkers.push({ speech, labels: labels ?? agreed(await praat(speech)) });
 }
 const calibration = Array.from({ length: CONFIDENCE_BINS }, () => ({ frames: 0, confidence: 0, right: 0 }));
 const percent = (share: number, digits = 1) => (100 * share).toFixed(digits);
@@ -56,18 +63,12 @@ printTable(
   ],
 );
 
-console.log('Four microphones in a room: gross errors / frame errors in %\n');
-const bySnr = [];
-for (const kind of ['pink', 'babble'] as const) {
-  for (const snrDb of [20, 10, 0, -5]) bySnr.push(await row(`${kind}, ${snrDb} dB`, 4, { kind, snrDb }));
-}
-printTable(['noise', ...TOOLS], bySnr);
-
-console.log('Pink noise at 0 dB in the same room: gross errors / frame errors in %\n');
-const byCount = [];
-for (const microphones of [1, 2, 4, 8, 16])
-  byCount.push(await row(`${microphones}`, microphones, { kind: 'pink', snrDb: 0 }));
-printTable(['microphones', ...TOOLS], byCount);
+console.log('Gross errors / frame errors in %\n');
+const rows = [];
+for (const [name, recording] of await readNoises(noisePaths)) rows.push(await row(name, 1, { recording, snrDb: 0 }));
+for (const microphones of [1, 4, 8]) rows.push(await row('room, pink', microphones, { kind: 'pink', snrDb: 0 }, 0.3));
+rows.push(await row('room, babble', 4, { kind: 'babble', snrDb: 0 }, 0.3));
+printTable(['microphones', 'noise at 0 dB', ...TOOLS], rows);
 
 console.log('Confidence, offline, over all of the above\n');
 printTable(
@@ -80,12 +81,12 @@ printTable(
   ]),
 );
 
-async function row(name: string, microphones: number, noise: Noise): Promise<string[]> {
+async function row(name: string, microphones: number, noise: Noise, rt60?: number): Promise<string[]> {
   const scores = await score(({ speech, labels }, seed) => {
     const scene = simulate({
       array: microphones > 1 ? `ring:${microphones}x0.08` : { microphones: [[0, 0, 0]] },
       seed,
-      room: { rt60: 0.3 },
+      room: rt60 ? { rt60 } : undefined,
       talkers: [{ speech, labels, azimuthDeg: (25 + 70 * seed) % 360, distance: 1.5 }],
       noises: [noise, { field: 'sensor', snrDb: 30 }],
     });
@@ -102,22 +103,36 @@ async function row(name: string, microphones: number, noise: Noise): Promise<str
     });
     return { mixture, beam, pitch };
   });
-  return [name, ...scores.map((errors) => `${percent(errors.grossErrorRate)} / ${percent(errors.frameErrorRate)}`)];
+  return [
+    `${microphones}`,
+    name,
+    ...scores.map((errors) => `${percent(errors.grossErrorRate)} / ${percent(errors.frameErrorRate)}`),
+  ];
 }
 
-/** Each tool's errors over all talkers. A peer also hears the band below 1 kHz alone, and keeps its better figures. */
+/** Each tool's errors over all talkers. A peer keeps its best figures, from whichever band and settings. */
 async function score(makeTrial: (talker: Talker, seed: number) => Trial): Promise<PitchErrors[]> {
-  const runs: PitchErrors[][] = [];
+  const runs: PitchErrors[][][] = [];
   for (const [index, talker] of talkers.entries()) {
     const { mixture, beam, pitch } = makeTrial(talker, index + 1);
-    const low = resample(resample(beam, 2000), SAMPLE_RATE);
     const offline = trackPitch(mixture);
     tallyConfidence(offline, pitch);
-    const peers = [await praat(beam), await praat(low), await pitchy(beam), await pitchy(low)];
-    runs.push([offline, trackPitch(mixture, { live: true }), ...peers].map((track) => pitchErrors(track, pitch)));
+    const bands = bandsOf(beam);
+    const peers = await Promise.all(
+      Object.values(PEERS).map(async (peer) => (await Promise.all(bands.map(peer))).flat()),
+    );
+    const tools = [[offline], [trackPitch(mixture, { live: true })], ...peers];
+    runs.push(tools.map((tracks) => tracks.map((track) => pitchErrors(track, pitch))));
   }
-  const [offline, live, ...peers] = runs[0].map((_, tool) => poolPitchErrors(runs.map((run) => run[tool])));
-  return [offline, live, better(peers[0], peers[1]), better(peers[2], peers[3])];
+  return runs[0].map((settings, tool) =>
+    settings.map((_, setting) => poolPitchErrors(runs.map((run) => run[tool][setting]))).reduce(better),
+  );
+}
+
+/** The first track, but uncertain where another differs from it. */
+function agreed([{ time, f0 }, ...others]: PitchContour[]): PitchContour {
+  const agrees = (hz: number, frame: number) => others.every((other) => Math.abs(other.f0[frame] - hz) <= 0.05 * hz);
+  return { time, f0: Array.from(f0, (hz, frame) => (agrees(hz, frame) ? hz : -1)) };
 }
 
 function better(a: PitchErrors, b: PitchErrors): PitchErrors {

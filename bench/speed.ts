@@ -13,20 +13,19 @@ import { rows } from './speed/rows.ts';
 const BUILD_FOLDER = 'node_modules/.cache/rahmonic-bench';
 
 const command = new Command('npm run bench --')
-  .argument('[row...]', 'only the rows whose names contain one of these, such as pitch-1 or rnnoise')
+  .argument('[row...]', 'only the rows whose names contain one of these, such as pitch-8 or rnnoise')
   .option('--speech <folder>', 'recordings of clean speech; by default the synthetic voice')
   .option('--seconds <count>', 'the length of the usual input', countFlag, 600)
-  .option('--memory-seconds <count>', 'the length of the input at 48 kHz', countFlag, 120)
   .option('--rounds <count>', 'runs of each program, of which the best counts; slow ones get fewer', countFlag, 3)
   .parse();
-const { speech, seconds, memorySeconds, rounds } = command.opts();
+const { speech, seconds, rounds } = command.opts();
 
-const all = rows(seconds, memorySeconds);
+const all = rows(seconds);
 const unknown = command.args.find((word) => !all.some(({ name }) => name.includes(word)));
 if (unknown) command.error(`No row is named ${unknown}; there are ${all.map(({ name }) => name).join(', ')}.`);
 const chosen = all.filter(({ name }) => command.args.length === 0 || command.args.some((word) => name.includes(word)));
 
-execFileSync('npx', ['tsup', '--no-dts', '--silent', '--out-dir', join(BUILD_FOLDER, 'lib')], { stdio: 'inherit' });
+execFileSync('npx', ['tsup', '--silent', '--out-dir', BUILD_FOLDER], { stdio: 'inherit' });
 const recordings = new Recordings(speech);
 mkdirSync(recordings.folder, { recursive: true });
 const bench = {
@@ -36,7 +35,7 @@ const bench = {
 };
 try {
   const commands = new Map<string, string[]>();
-  for (const program of chosen.flatMap(({ ours, other }) => (other ? [ours, other] : [ours]))) {
+  for (const program of chosen.flatMap(({ ours, other }) => [ours, other])) {
     const prepared = commands.get(program.name) ?? (await program.prepare(bench));
     if (prepared) commands.set(program.name, prepared);
   }

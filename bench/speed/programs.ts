@@ -3,6 +3,7 @@ import { linkSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import type { Usage } from './measure.ts';
 import { type Recording, type Recordings, ringOf } from './recordings.ts';
 
 /** Where a run finds its inputs and the built command line, and leaves its outputs. */
@@ -15,24 +16,30 @@ export interface Bench {
 /** A process to be timed. Programs of one name are timed once, for all rows. */
 export interface Program {
   name: string;
+  /** In place of a measurement. */
+  usage?: Usage;
   /** Makes what the program needs, and gives its command; or nothing, if it is not installed. */
   prepare(bench: Bench): Promise<string[] | undefined>;
 }
 
+const OUTPUTS = { pitch: 'track.csv', enhance: 'enhanced.wav', separate: 'talkers' };
 const NODE = process.execPath;
 const driver = (file: string) => fileURLToPath(new URL(`drivers/${file}`, import.meta.url));
 const isInstalled = (program: string) => !spawnSync(program, ['--help'], { stdio: 'ignore' }).error;
 
-function describe({ channelCount, seconds, sampleRate, rt60 }: Recording): string {
-  return `${channelCount} ch, ${seconds} s, ${sampleRate / 1000} kHz${rt60 ? `, RT60 ${rt60} s` : ''}`;
+function describe({ channelCount, seconds, sampleRate, rt60, isClean, talkerCount }: Recording): string {
+  const traits = [rt60 && `RT60 ${rt60} s`, isClean && 'clean', talkerCount && `${talkerCount} talkers`].filter(
+    Boolean,
+  );
+  return [`${channelCount} ch, ${seconds} s, ${sampleRate / 1000} kHz`, ...traits].join(', ');
 }
 
-export function rahmonic(job: 'pitch' | 'enhance', recording: Recording, ...flags: string[]): Program {
+export function rahmonic(job: keyof typeof OUTPUTS, recording: Recording, ...flags: string[]): Program {
   return {
     name: `${[job, ...flags].join(' ')} (${describe(recording)})`,
     async prepare({ recordings, cli, scratch }) {
       const array = recording.channelCount > 1 ? ['--array', ringOf(recording.channelCount)] : [];
-      const output = join(scratch, job === 'pitch' ? 'track.csv' : 'enhanced.wav');
+      const output = join(scratch, OUTPUTS[job]);
       const input = await recordings.file(recording);
       return [NODE, '--require', driver('peak-memory.cjs'), cli, job, input, '-o', output, ...array, ...flags];
     },
@@ -58,6 +65,11 @@ export function unwatched(program: Program): Program {
 
 export const bareNode: Program = { name: 'node -e 0', prepare: async () => [NODE, '-e', '0'] };
 
+export function realTime({ seconds }: Recording): Program {
+  const usage = { cpuSeconds: seconds, clockSeconds: seconds, megabytes: Number.NaN };
+  return { name: 'real time', usage, prepare: async () => undefined };
+}
+
 function peer(name: string, prepare: (recording: Recording, bench: Bench) => ReturnType<Program['prepare']>) {
   return (recording: Recording): Program => ({
     name: `${name} (${describe(recording)})`,
@@ -73,10 +85,6 @@ export const praat = peer('Praat', async (recording, { recordings, scratch }) =>
 export const aubio = peer('aubio', async (recording, { recordings }) => {
   if (!isInstalled('aubiopitch')) return;
   return ['aubiopitch', '-i', await recordings.file(recording), '-p', 'yinfft', '-B', '1024', '-H', '160'];
-});
-
-export const pitchy = peer('pitchy', async (recording, { recordings, scratch }) => {
-  return [NODE, await bundle('pitchy.ts', scratch), await recordings.file(recording), join(scratch, 'pitchy.csv')];
 });
 
 export const afftdn = peer('afftdn', async (recording, { recordings, scratch }) => {

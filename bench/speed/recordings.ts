@@ -16,6 +16,9 @@ export interface Recording {
   sampleRate: number;
   /** Left out, nothing reflects. */
   rt60?: number;
+  isClean?: boolean;
+  /** More than one hold a conversation. */
+  talkerCount?: number;
 }
 
 /** A recording as a 16-bit file. */
@@ -52,8 +55,17 @@ export class Recordings {
 
   /** The file's path. It is kept for the next run. */
   async file(file: RecordingFile): Promise<string> {
-    const { channelCount, seconds, sampleRate, rt60 = 0, container = 'wav', resampledTo = sampleRate } = file;
-    const name = `${channelCount}ch-${seconds}s-${sampleRate}-${resampledTo}Hz-rt${rt60}.${container}`;
+    const {
+      channelCount,
+      seconds,
+      sampleRate,
+      rt60 = 0,
+      isClean,
+      talkerCount = 1,
+      container = 'wav',
+      resampledTo = sampleRate,
+    } = file;
+    const name = `${channelCount}ch-${seconds}s-${sampleRate}-${resampledTo}Hz-rt${rt60}-${talkerCount}${isClean ? '-clean' : ''}.${container}`;
     const path = join(this.folder, name);
     if (existsSync(path)) return path;
     console.error(`Simulating ${path}`);
@@ -63,18 +75,29 @@ export class Recordings {
   }
 
   /** A recording that is short enough to be held whole. The seed also chooses the speech. */
-  async audio({ channelCount, seconds, sampleRate, rt60 }: Recording, seed = 1): Promise<Audio> {
+  async audio(
+    { channelCount, seconds, sampleRate, rt60, isClean, talkerCount = 1 }: Recording,
+    seed = 1,
+  ): Promise<Audio> {
+    const talkers = await Array.fromAsync({ length: talkerCount }, async (_, talker) => ({
+      azimuthDeg: 60 + 100 * talker,
+      distance: 1.8,
+      speech: await this.speechFor(seconds, seed + 5 * talker),
+    }));
     const { channels } = simulate({
       array: channelCount > 1 ? ringOf(channelCount) : { microphones: [[0, 0, 0]] },
       sampleRate,
       seconds,
       seed,
       room: rt60 ? { rt60 } : undefined,
-      talkers: [{ azimuthDeg: 60, distance: 1.8, speech: await this.speechFor(seconds, seed) }],
-      noises: [
-        { kind: 'speech-shaped', snrDb: rt60 ? 2 * SNR_DB : SNR_DB },
-        { field: 'sensor', snrDb: 4 * SNR_DB },
-      ],
+      talkers,
+      overlap: talkerCount > 1 ? 0.2 : undefined,
+      noises: isClean
+        ? []
+        : [
+            { kind: 'speech-shaped', snrDb: rt60 ? 2 * SNR_DB : SNR_DB },
+            { field: 'sensor', snrDb: 4 * SNR_DB },
+          ],
     }).mixture;
     scale(channels, PEAK / peak(channels));
     return { sampleRate, channels };

@@ -33,7 +33,7 @@ const BOUNDS = [
 
 /** The pitch of the clean speech where two other trackers agree on it. The other frames are uncertain, and do not count. */
 async function agreedPitch(speech) {
-  const [{ time, f0 }, second] = await Promise.all([praat(speech), pitchy(speech)]);
+  const [[{ time, f0 }], second] = await Promise.all([praat(speech), pitchy(speech)]);
   const secondAt = contourReader(second.time, second.f0);
   return { time, f0: f0.map((hz, at) => (Math.abs(secondAt(time[at]) - hz) <= 0.05 * hz ? hz : -1)) };
 }
