@@ -1,6 +1,8 @@
-// What each part of the default chain adds: node bench/enhancement.ts SPEECH_FOLDER [FILES]
+// What each part of the default chain adds: node bench/enhancement.ts SPEECH_FOLDER [FILES] [NOISE_FILE...]
 import { type Scene, simulate } from '../sim/index.ts';
+import { defaultPostFilter } from '../src/enhance/default/index.ts';
 import { type EnhanceOptions, enhance, estoi, siSdr } from '../src/index.ts';
+import { readNoises } from './support/noises.ts';
 import { readSpeechFolder } from './support/speech.ts';
 import { printTable } from './support/table.ts';
 
@@ -27,16 +29,24 @@ const SCENES: Record<string, Scene> = {
 const CHAINS: Record<string, EnhanceOptions | undefined> = {
   'microphone 0': undefined,
   beam: { beamOnly: true },
-  'own peak search': { pitch: 'own' },
-  default: {},
+  'published chain': { preset: 'tcs-snr-spp' },
+  'model alone': { postFilter: defaultPostFilter({ combWeight: 0, cepstralShare: 0, presenceShare: 0 }) },
+  '+ comb': { postFilter: defaultPostFilter({ cepstralShare: 0, presenceShare: 0 }) },
+  '+ TCS': { postFilter: defaultPostFilter({ presenceShare: 0 }) },
+  '+ presence: the default': {},
   live: { live: true },
 };
 
-const [folder, count = '12'] = process.argv.slice(2);
-if (!folder) throw new Error('Name a folder of clean speech: node bench/enhancement.ts FOLDER [FILES]');
+const [folder, count = '12', ...noisePaths] = process.argv.slice(2);
+if (!folder) throw new Error('Name a folder of clean speech: node bench/enhancement.ts FOLDER [FILES] [NOISE_FILE...]');
 const utterances = await readSpeechFolder(folder, { sampleRate: RATE, seconds: SECONDS, count: Number(count) });
 
-const rows = Object.entries(SCENES).map(([name, scene]) => {
+const recorded = (await readNoises(noisePaths)).map(([name, recording]): [string, Scene] => [
+  `1 microphone, ${name} 5 dB`,
+  { array: { microphones: [[0, 0, 0]] }, noises: [{ recording, snrDb: 5 }] },
+]);
+
+const rows = [...recorded, ...Object.entries(SCENES)].map(([name, scene]) => {
   const totals = Object.values(CHAINS).map(() => ({ intelligibility: 0, ratioDb: 0 }));
   utterances.forEach(({ samples }, index) => {
     const talker = {
@@ -53,7 +63,7 @@ const rows = Object.entries(SCENES).map(([name, scene]) => {
   });
   return [
     name,
-    ...totals.map(({ intelligibility, ratioDb }) => `${intelligibility.toFixed(2)} / ${ratioDb.toFixed(1)}`),
+    ...totals.map(({ intelligibility, ratioDb }) => `${intelligibility.toFixed(3)} / ${ratioDb.toFixed(1)}`),
   ];
 });
 printTable(['ESTOI / SI-SDR in dB', ...Object.keys(CHAINS)], rows);

@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<{ register(program: Command): void 
   enhance: () => import('./commands/enhance.ts'),
   voice: () => import('./commands/voice.ts'),
   separate: () => import('./commands/separate.ts'),
+  speech: () => import('./commands/speech.ts'),
   locate: () => import('./commands/locate.ts'),
   inspect: () => import('./commands/inspect.ts'),
   simulate: () => import('./commands/simulate.ts'),

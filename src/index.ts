@@ -18,6 +18,8 @@ export {
   separate,
   type Talker,
 } from './pipeline/separate.ts';
+export { findSpeech, SpeechDetector, type SpeechOptions, type SpeechStretch } from './pipeline/speech.ts';
+export type { SpeechEvent } from './speech/stretches.ts';
 export { CANDIDATE_COUNT, type PitchContour, type PitchFrame, type PitchTrack } from './pitch/track.ts';
 export type { DirectionFrame, OverallDirection } from './direction/finder.ts';
 export type { LocatedTalker } from './direction/tracks.ts';

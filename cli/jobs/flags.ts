@@ -1,5 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { StreamFormat } from '../../src/dsp/audio.ts';
+import { parseJson } from '../../src/formats/json.ts';
+import type { StoredWeights } from '../../src/nn/weights.ts';
+import { readText } from '../../src/node/text-files.ts';
 import { BEAMFORMERS, DEREVERBERATION_MODES } from '../../src/pipeline/front-end.ts';
 import type { PitchOptions } from '../../src/pipeline/pitch.ts';
 import { PITCH_METHODS } from '../../src/pipeline/pitch-chain.ts';
@@ -12,6 +15,7 @@ type Analysis = Pick<PitchOptions, 'method' | 'fmin' | 'fmax' | 'live' | 'beamfo
 
 /** The flags that `pitch` and `enhance` share. */
 export interface JobFlags extends InputFlags, BatchFlags, PlaybackFlags, Analysis {
+  model?: string;
   azimuth?: number;
   elevation?: number;
   report?: string;
@@ -19,7 +23,8 @@ export interface JobFlags extends InputFlags, BatchFlags, PlaybackFlags, Analysi
   device?: string;
 }
 
-export function addJobFlags(command: Command): Command {
+/** Those of every command that listens to the beam. */
+export function addBeamFlags(command: Command): Command {
   command.argument('[input...]', 'recordings, folders of them, or - for standard input');
   addPlaybackFlags(addInputFlags(command))
     .option('--talker <number>', 'keep only this talker, counted from 0 as they first speak', numberFlag)
@@ -33,18 +38,24 @@ export function addJobFlags(command: Command): Command {
         DEREVERBERATION_MODES,
       ),
     )
-    .addOption(choiceOption('--method <name>', 'the pitch estimator; robust by default', PITCH_METHODS))
-    .option('--fmin <hertz>', 'the lowest pitch; 60 by default', numberFlag)
-    .option('--fmax <hertz>', 'the highest pitch; 600 by default', numberFlag)
+    .option('--model <file>', 'a speech model that you have fitted, in place of the shipped one')
     .option('--live', 'answer within 80 ms (pitch) or 32 ms (audio), instead of looking far ahead')
     .option('--capture <rate:channels>', 'record live from a sound card until Ctrl-C, such as 16000:6', captureFlag)
-    .option('--device <name>', "part of the name of the card to capture; by default the system's input")
+    .option('--device <name>', "part of the name of the card to capture; by default the system's input");
+  return addBatchFlags(command);
+}
+
+/** With those of the commands that track the pitch. */
+export function addJobFlags(command: Command): Command {
+  return addBeamFlags(command)
+    .addOption(choiceOption('--method <name>', 'the pitch estimator; robust by default', PITCH_METHODS))
+    .option('--fmin <hertz>', 'the lowest pitch; 60 by default', numberFlag)
+    .option('--fmax <hertz>', 'the highest pitch; 1100 by default, or 600 for a cepstral method', numberFlag)
     .option('--report <file>', 'also write an HTML report, or its first figure if the name ends in .svg')
     .option(
       '--intervals <file>',
       "a TextGrid or RTTM to show in the report; by default the TextGrid of the input's name",
     );
-  return addBatchFlags(command);
 }
 
 /** The library's options for the shared flags. */
@@ -56,6 +67,7 @@ export async function analysisOptions(flags: JobFlags): Promise<Omit<PitchOption
     method,
     fmin,
     fmax,
+    model: flags.model === undefined ? undefined : ((await readText(flags.model, parseJson)) as StoredWeights),
     beamformer,
     dereverberation,
     azimuthDeg,

@@ -10,6 +10,7 @@ const KINDS: Record<string, () => Promise<{ kind: JobKind }>> = {
   pitch: () => import('./pitch.ts'),
   enhance: () => import('./enhance.ts'),
   separate: () => import('./separate.ts'),
+  speech: () => import('./speech.ts'),
   voice: () => import('./voice.ts'),
 };
 

@@ -43,7 +43,8 @@ async function writePitch(job: PitchJob, stretch: AudioStream, target: Target, c
   const file = job.format === 'json' || context.inLongTable ? name : undefined;
   const { indices: channels, array, beamformer, dereverberation } = setUp(options);
   const method = options.method ?? 'robust';
-  const settings = { ...options, ...pitchRange(options), method, channels, beamformer, dereverberation };
+  const model = options.model && 'own';
+  const settings = { ...options, ...pitchRange(options), method, channels, beamformer, dereverberation, model };
   const { format, columns: asked = [] } = job;
   // A long table has one head for all its recordings.
   const namesTalkers =

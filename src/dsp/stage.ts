@@ -57,12 +57,12 @@ export interface Delayed<Input> {
   latency: number;
 }
 
-/** Hands on the first input of every `step`. */
-export function thin<Input>(step: number, next: Stage<Input>): Stage<Input> {
+/** Hands on one input of every `step`, from the `first` on. */
+export function thin<Input>(step: number, next: Stage<Input>, first = 0): Stage<Input> {
   let count = 0;
   return {
     push(input) {
-      if (count++ % step === 0) next.push(input);
+      if (count++ % step === first) next.push(input);
     },
     flush: () => next.flush(),
     reset() {

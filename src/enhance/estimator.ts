@@ -9,8 +9,6 @@ export interface PostFilterFrame {
   power: Float32Array;
   /** The pitch in hertz, 0 when unvoiced, or undefined when each stage is to search for it. */
   f0: number | undefined;
-  /** Behind a beam, the audible power of the noise that the microphones recorded; else 0. */
-  recordedNoise: number;
   /** The noise power. */
   noise: Float32Array;
   /** γ: the periodogram over the noise power. */

@@ -14,7 +14,6 @@ export class FrameArrays {
     this.frame = {
       power,
       f0: undefined,
-      recordedNoise: 0,
       noise,
       posteriorSnr,
       priorSnr,
@@ -29,7 +28,6 @@ export class FrameArrays {
   /** Copies the fields up to `last` into the arrays. */
   store(v: Vectors, frame: VectorFrame, last: BinField): void {
     this.frame.f0 = frame.f0;
-    this.frame.recordedNoise = frame.recordedNoise;
     for (let field = BIN_FIELDS.indexOf(last); field >= 0; field--) {
       v.store(this.frame[BIN_FIELDS[field]], frame[BIN_FIELDS[field]]);
     }

@@ -1,7 +1,9 @@
 import { dbToAmplitude } from '../dsp/decibels.ts';
+import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import type { StftLayout } from '../dsp/stft.ts';
 import { Kept, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import { hasSound, MAX_RATIO, type NoiseTracker } from '../noise/tracker.ts';
+import type { SpeechMask } from '../speech/frame.ts';
 import {
   type Choice,
   GAIN_RULES,
@@ -14,7 +16,14 @@ import {
 } from './choices.ts';
 import type { Estimator, PostFilterFrame } from './estimator.ts';
 import { FrameArrays } from './frame-arrays.ts';
-import { type BinField, emptyFrame, isBuiltIn, type VectorStage } from './vector-estimator.ts';
+import {
+  type BinField,
+  type DrivingPitch,
+  emptyFrame,
+  isBuiltIn,
+  NO_MASK,
+  type VectorStage,
+} from './vector-estimator.ts';
 
 /** The stages of a `PostFilter`, in the order in which they run. */
 export interface PostFilterSettings {
@@ -36,6 +45,17 @@ export interface PostFilterSettings {
   observe?: (frame: Readonly<PostFilterFrame>) => void;
 }
 
+const NAMES: OptionNames<PostFilterSettings> = {
+  noise: true,
+  priorSnr: true,
+  presence: true,
+  gainRule: true,
+  presenceAs: true,
+  gainSmoothing: true,
+  floorDb: true,
+  observe: true,
+};
+
 /** Gerkmann, Breithaupt and Martin (2008), eqs. 18 and 19. The floor serves as the gain where speech is absent. */
 const PRESENCE_USES = {
   factor: (v: Vectors, gains: Vector, presence: Vector) => v.mul(gains, presence),
@@ -53,7 +73,8 @@ export class PostFilter {
   private readonly layout: StftLayout;
   private readonly stages: Record<'noise' | 'priorSnr' | 'presence' | 'gainRule' | 'gainSmoothing', VectorStage>;
   private readonly usePresence: (typeof PRESENCE_USES)['exponent'];
-  private readonly floor: number;
+  private readonly floorDb: number;
+  private floor: number;
   private readonly observe: PostFilterSettings['observe'];
   private readonly frame = emptyFrame();
   private readonly lastSpeechGains: Kept;
@@ -62,6 +83,7 @@ export class PostFilter {
   private hasUsersEstimator = false;
 
   constructor(layout: StftLayout, settings: PostFilterSettings = {}) {
+    checkOptions('PostFilter', settings, NAMES);
     this.layout = layout;
     const { noise = 'minimum-statistics', priorSnr = 'tcs', presence = 'tcs', gainRule = 'wiener' } = settings;
     const { presenceAs = 'factor', gainSmoothing = 'none', floorDb = -17 } = settings;
@@ -74,6 +96,7 @@ export class PostFilter {
       gainSmoothing: this.estimatorStage('gainSmoothing', GAIN_SMOOTHERS, gainSmoothing, 'gains'),
     };
     this.usePresence = named('presenceAs', PRESENCE_USES, presenceAs);
+    this.floorDb = floorDb;
     this.floor = dbToAmplitude(floorDb);
     this.observe = settings.observe;
     this.lastSpeechGains = new Kept(layout.binCount);
@@ -92,25 +115,26 @@ export class PostFilter {
    */
   gains(power: Float32Array, f0?: number): Float32Array {
     const v = vectors();
-    const gains = this.apply(v, this.arrays.load(v, 'power', power), f0, 0);
+    const gains = this.apply(v, this.arrays.load(v, 'power', power), { f0, confidence: 1 }, NO_MASK);
     if (gains) v.store(this.arrays.frame.gains, gains);
     return this.arrays.frame.gains;
   }
 
   /** For the pipeline: the same for a caller's step, whose other vectors it may end. Digital silence gets no gains. */
-  apply(v: Vectors, power: Vector, f0: number | undefined, recordedNoise: number): Vector | undefined {
+  apply(v: Vectors, power: Vector, pitch: DrivingPitch, speech: SpeechMask): Vector | undefined {
     const { frame, observe } = this;
-    frame.recordedNoise = recordedNoise;
-    this.learn(v, power, f0);
+    this.learn(v, power, pitch, speech);
     if (observe) this.arrays.lend(v, frame, frame.isSilent ? 'noise' : 'gains', observe);
     return frame.isSilent ? undefined : frame.gains;
   }
 
   /** For the pipeline: lets every stage learn from a frame, unseen by the observer. */
-  learn(v: Vectors, power: Vector, f0: number | undefined): void {
+  learn(v: Vectors, power: Vector, { f0, confidence }: DrivingPitch, speech: SpeechMask): void {
     const { frame, stages, floor } = this;
     frame.power = power;
     frame.f0 = f0;
+    frame.confidence = confidence;
+    frame.speech = speech;
     frame.isSilent = !hasSound(v, power);
     frame.noise = stages.noise.apply(v, frame);
     if (frame.isSilent) return;
@@ -124,6 +148,13 @@ export class PostFilter {
     // Eq. 1.7, and a ceiling so that no bin is amplified.
     frame.gains = v.clamp(stages.gainSmoothing.apply(v, frame), floor, 1);
     if (this.hasUsersEstimator) this.arrays.store(v, frame, 'gains');
+  }
+
+  /** From the next frame on, takes no more than so many decibels off any bin, nor more than `floorDb` allows. */
+  limitAttenuation(decibels: number): void {
+    if (!(decibels >= 0))
+      throw new RangeError(`Expected the most attenuation to be 0 dB or more, but got ${decibels}.`);
+    this.floor = dbToAmplitude(Math.max(this.floorDb, -decibels));
   }
 
   /** Returns every stage to its state when new. */

@@ -39,7 +39,7 @@ export function csvLayout({ file, columns = [] }: TrackNotes): TrackLayout {
  * A path that a spreadsheet would take for a formula gets "./" in front, which leaves it the same path. The bytes of a
  * name that is not UTF-8 are written as in a URL, so that no two names become one.
  */
-function textCell(name: string): string {
+export function textCell(name: string): string {
   const path = name.replace(
     /[\udc80-\udcff]/gu,
     (byte) => `%${byte.charCodeAt(0).toString(16).slice(2).toUpperCase()}`,

@@ -63,6 +63,8 @@ export interface Kernels {
   extend(x: Vector, margin: number): Vector;
   /** `count` elements from `start` on out of every row. */
   columns(x: Vector, rowLength: number, start: number, count: number): Vector;
+  /** Both sides are multiples of 4. */
+  transpose(x: Vector, rowLength: number): Vector;
   /** The rows of x with these indices, end to end. */
   gatherRows(x: Vector, rowLength: number, indices: Vector): Vector;
   /** Reads x linearly between its elements, holding the end values outside. */
@@ -74,23 +76,17 @@ export interface Kernels {
   convolve(x: Vector, taps: Vector): Vector;
   /** Averages each element with its neighbours under an odd number of taps. The ends are mirrored, as by `extend`. */
   smooth(x: Vector, taps: Vector): Vector;
-  /** Cuts off the peaks that are at most 2 × reach elements wide and keeps the slopes: a morphological opening. */
-  opening(x: Vector, reach: number): Vector;
   /** The product of two real row-major matrices that share the dimension `inner`. */
   matrixProduct(left: Vector, right: Vector, inner: number): Vector;
-  /** A `layer` for the one column of inputs x. */
-  dense(x: Vector, weights: Vector, floor: number): Vector;
   /**
-   * A row of `count` values (a multiple of 8) for each unit u: max(floor, bias[u] + Σ weight[k][u] × x[starts[k] + i]).
-   * `weights` has a row for each start and then the biases.
+   * A row for each unit u, as long as its row of `biases` (a multiple of 8): max(floor, bias + scale[u] × Σ weight[u][k] ×
+   * x[starts[k] + i]). The weights are small 16-bit integers: for each four units, for each two starts, each unit's two.
    */
-  layer(x: Vector, starts: Vector, weights: Vector, count: number, floor: number): Vector;
-  /**
-   * The same with a floor of 0, for x and weights from `toInt16`, whose products are multiplied by `scale`. The starts
-   * come in pairs, and `weights` has a row for each pair, in which each unit's two weights lie side by side. The units
-   * are a multiple of 3, and each has a row of biases.
-   */
-  coarseLayer(x: Vector, starts: Vector, weights: Vector, scale: number, biases: Vector, count: number): Vector;
+  layer(x: Vector, starts: Vector, weights: Vector, scales: Vector, biases: Vector, floor: number): Vector;
+  /** The same for the one column x, with the units in groups of 24. */
+  dense(x: Vector, weights: Vector, scales: Vector, biases: Vector, floor: number): Vector;
+  /** A gated recurrent unit's next state. The other two hold the parts of the reset gate, the update gate and the candidate. */
+  gatedUpdate(fromInput: Vector, fromState: Vector, state: Vector): Vector;
   /**
    * `count` outputs of a filter bank whose rows have `tapCount` taps (a multiple of 8). Output i stands at position
    * (phase + i × step) / unit: the whole part selects the first sample, and the fraction the row.

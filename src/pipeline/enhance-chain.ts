@@ -1,19 +1,22 @@
 import type { Block } from '../dsp/audio.ts';
-import { type Delayed, fork, type Stage } from '../dsp/stage.ts';
+import { adapt, type Delayed, fork, type Stage, sink } from '../dsp/stage.ts';
 import { InverseStft, type Spectra, type StftLayout, stftLayout } from '../dsp/stft.ts';
+import { defaultPostFilter } from '../enhance/default/index.ts';
 import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.ts';
 import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.ts';
-import { tunedEnhancer } from '../enhance/tuned/index.ts';
 import type { PitchFrame } from '../pitch/track.ts';
+import type { SpeechFrame } from '../speech/frame.ts';
+import { speechLayout } from '../speech/grid.ts';
+import type { SpeechModelOptions } from '../speech/model.ts';
 import { beamBranch } from './beam-branch.ts';
-import { Feed } from './feed.ts';
 import { FilterStage } from './filter-stage.ts';
-import { type DrivingOptions, type PitchBranch, pitchBranch } from './pitch-branch.ts';
-import { hasFrontEnd, type Setup } from './setup.ts';
+import { type DrivingOptions, pitchBranch } from './pitch-branch.ts';
+import type { Setup } from './setup.ts';
+import { speechChain } from './speech-chain.ts';
 
 /** What happens to the beam. */
 export interface FilterOptions extends DrivingOptions {
-  /** One of the papers' post-filters in place of the default. */
+  /** One of the papers' post-filters in place of the default. MM-CMAP drives it, unless `method` says otherwise. */
   preset?: EnhancerPreset;
   /** Replaces stages of the post-filter, or observes it. */
   postFilter?: PostFilterSettings;
@@ -23,53 +26,59 @@ export interface FilterOptions extends DrivingOptions {
   maxAttenuationDb?: number;
 }
 
-/** The post-filter's frames and stages, and its pitch. */
-interface FilterParts {
-  layout: StftLayout;
-  settings: PostFilterSettings;
-  pitch: PitchBranch;
-}
-
+/** Offline, the default post-filter hears this much once before it starts, so that it knows the levels from the first frame on. */
 const REHEARSAL_SECONDS = 4;
 
-/** The stages from checked channels to enhanced samples, and to pitch frames if a tracker runs. */
+/** The stages from checked channels to enhanced samples. */
+export interface EnhanceChain extends Delayed<Block> {
+  postFilter: PostFilter;
+}
+
+/** `frames` gets the pitch if a tracker runs, and `speech` the speech model's frames if that does. */
 export function enhanceChain(
   setup: Setup,
   options: FilterOptions,
   samples: Stage<Block>,
   frames: Stage<PitchFrame>,
-): Delayed<Block> {
-  const use = setup.live ? (hasFrontEnd(setup) ? 'spatial' : 'live') : 'offline';
-  const preset = options.preset === undefined ? tunedEnhancer(use) : enhancerPreset(options.preset);
-  const layout = stftLayout({ sampleRate: setup.sampleRate, ...preset.stft });
-  const pitch = pitchBranch(setup, options, layout, frames);
-  const parts = { layout, settings: { ...preset.settings, ...options.postFilter }, pitch };
-  const filtered = postFiltered(setup, options, parts, new InverseStft(layout, 1, samples));
-  const { stage, latency } = beamBranch(
-    setup,
-    layout,
-    { onBeam: pitch.onBeam, recordedNoise: filtered.recordedNoise },
-    pitch.onSpectra ? fork(pitch.onSpectra, filtered.stage) : filtered.stage,
-  );
-  return { stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage, latency: latency + filtered.latency };
+  speech: Stage<SpeechFrame> = sink(() => {}),
+): EnhanceChain {
+  const { sampleRate } = setup;
+  const preset = options.preset === undefined ? undefined : enhancerPreset(options.preset);
+  const layout = preset ? stftLayout({ sampleRate, ...preset.stft }) : speechLayout(sampleRate);
+  const { method = preset ? 'mm-cmap' : 'robust', beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY } = options;
+  const pitch = pitchBranch(setup, { ...options, method }, layout.window.length, frames);
+  const postFilter = new PostFilter(layout, { ...(preset?.settings ?? defaultPostFilter()), ...options.postFilter });
+  postFilter.limitAttenuation(maxAttenuationDb);
+  const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
+  const filterOptions = { layout, filter: beamOnly ? undefined : postFilter, pitch: pitch.source, rehearsedFrames };
+  const filter = new FilterStage(filterOptions, new InverseStft(layout, 1, samples));
+  const model = { layout: speechLayout(sampleRate), weights: options.model };
+  const listeners = pitch.onSpeech ? fork(pitch.onSpeech, speech) : speech;
+  const { stage, latency } = preset
+    ? presetChain(setup, layout, model, pitch.onSpeech && listeners, filter)
+    : speechChain(setup, model, fork(listeners, filter));
+  return {
+    stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage,
+    latency: latency + pitch.latency + rehearsedFrames * layout.hop,
+    postFilter,
+  };
 }
 
-/** Its latency is in samples. Behind a front end, a filter asks for the noise at the microphones. */
-function postFiltered(
+/** A preset has frames of its own, and needs the speech model only for the robust tracker, which listens to the beam. */
+function presetChain(
   setup: Setup,
-  { beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY, preset }: FilterOptions,
-  { layout, settings, pitch }: FilterParts,
-  next: Stage<Spectra>,
-): Delayed<Spectra> & { recordedNoise?: Feed } {
-  if (!(maxAttenuationDb >= 0)) {
-    throw new RangeError(`Expected the most attenuation to be 0 dB or more, but got ${maxAttenuationDb}.`);
-  }
-  if (beamOnly || maxAttenuationDb === 0) return { stage: next, latency: 0 };
-  const floorDb = Math.max(settings.floorDb ?? Number.NEGATIVE_INFINITY, -maxAttenuationDb);
-  const filter = new PostFilter(layout, { ...settings, floorDb });
-  // The papers' filters meet each frame once.
-  const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
-  const recordedNoise = hasFrontEnd(setup) ? new Feed() : undefined;
-  const stage = new FilterStage({ layout, filter, pitch: pitch.source, recordedNoise, rehearsedFrames }, next);
-  return { stage, latency: pitch.latency + rehearsedFrames * layout.hop, recordedNoise };
+  layout: StftLayout,
+  model: Omit<SpeechModelOptions, 'live'>,
+  onSpeech: Stage<SpeechFrame> | undefined,
+  filter: FilterStage,
+): Delayed<Block> {
+  const filtered = adapt(filter, (spectrum: Spectra) => ({ spectrum }));
+  if (!onSpeech) return beamBranch(setup, layout, filtered);
+  const heard = speechChain(
+    { ...setup, channelCount: 1, dereverberation: 'off' },
+    { ...model, pitchOnly: true },
+    onSpeech,
+  );
+  const { stage, latency } = beamBranch(setup, layout, fork(new InverseStft(layout, 1, heard.stage), filtered));
+  return { stage, latency: latency + (setup.live ? 0 : heard.latency) };
 }

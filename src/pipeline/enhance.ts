@@ -2,7 +2,9 @@ import type { Direction } from '../../arrays/index.ts';
 import { type Audio, type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
 import { checkOptions, type OptionNames } from '../dsp/options.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
+import type { PostFilter } from '../enhance/post-filter.ts';
 import type { PitchFrame } from '../pitch/track.ts';
+import { type SpeechEvent, StretchFinder } from '../speech/stretches.ts';
 import { type CheckedInput, checkedInput } from './checked-input.ts';
 import { type DeliveryOptions, delivery } from './delivery.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
@@ -26,6 +28,7 @@ const NAMES: OptionNames<EnhanceOptions> = {
 
 type OnSamples = (samples: Float32Array) => void;
 type OnFrame = (frame: PitchFrame) => void;
+type OnSpeech = (event: SpeechEvent) => void;
 
 /**
  * One clean channel from a recording of any number of microphones. It has the input's duration, and is in time
@@ -55,10 +58,12 @@ export class Enhancer {
   /** The output is in time with the input, and comes at most this many input samples after it. */
   readonly latencySamples: number;
   private readonly input: CheckedInput;
+  private readonly postFilter: PostFilter;
   private readonly output: Stage<Block>;
   private readonly setup: Setup;
   private onSamples?: OnSamples;
   private onFrame?: OnFrame;
+  private onSpeech?: OnSpeech;
   private written = 0;
 
   constructor(options: StreamFormat & EnhanceOptions) {
@@ -77,7 +82,12 @@ export class Enhancer {
       options,
       { push: (block) => this.emit(block[0]), flush: () => this.output.flush(), reset: () => this.output.reset() },
       frames,
+      new StretchFinder(
+        {},
+        sink((event) => this.onSpeech?.(event)),
+      ),
     );
+    this.postFilter = chain.postFilter;
     this.input = checkedInput(options, setup, chain.stage);
     this.latencySamples = this.input.latencySamples + chain.latency + output.latency;
   }
@@ -89,11 +99,13 @@ export class Enhancer {
 
   /**
    * Takes a block of any length. `onSamples` gets the enhanced samples that it completes, in an array that is reused.
-   * `onFrame` gets the pitch frames that drive the filter, unless a track was given. Offline, the default's are rough.
+   * `onFrame` gets the pitch frames that drive the filter, unless a track was given.
+   * `onSpeech` hears speech start and end, as from a `SpeechDetector` with its defaults, unless a preset is in use.
    */
-  push(block: Block, onSamples: OnSamples, onFrame?: OnFrame): void {
+  push(block: Block, onSamples: OnSamples, onFrame?: OnFrame, onSpeech?: OnSpeech): void {
     this.onSamples = onSamples;
     this.onFrame = onFrame;
+    this.onSpeech = onSpeech;
     this.input.push(block);
   }
 
@@ -102,10 +114,16 @@ export class Enhancer {
     this.input.pushPlayback(block);
   }
 
+  /** Changes `maxAttenuationDb` while the stream runs. The frames' overlap fades the change in. */
+  setMaxAttenuation(decibels: number): void {
+    this.postFilter.limitAttenuation(decibels);
+  }
+
   /** Ends the stream, and gives what was held back. The output is then as long as the input. */
-  flush(onSamples: OnSamples, onFrame?: OnFrame): void {
+  flush(onSamples: OnSamples, onFrame?: OnFrame, onSpeech?: OnSpeech): void {
     this.onSamples = onSamples;
     this.onFrame = onFrame;
+    this.onSpeech = onSpeech;
     this.input.flush();
   }
 

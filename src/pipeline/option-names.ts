@@ -25,4 +25,4 @@ export const FRONT_END_NAMES: OptionNames<FrontEndOptions> = {
   live: true,
 };
 
-export const ESTIMATOR_NAMES: OptionNames<EstimatorOptions> = { method: true, fmin: true, fmax: true };
+export const ESTIMATOR_NAMES: OptionNames<EstimatorOptions> = { method: true, fmin: true, fmax: true, model: true };

@@ -37,7 +37,7 @@ function coefficient(spectrum, quefrency) {
 describe('the summed cepstrum', () => {
   it("is the sum of the channels' cepstra, for any count and any levels", () => {
     const exponents = fc.array(fc.integer({ min: -6, max: 5 }), { minLength: 1, maxLength: 128, size: 'max' });
-    fc.assert(
+    return fc.assert(
       fc.property(exponents, (levels) => {
         const random = new Random(levels.length);
         const channels = levels.map((exponent) => noiseSpectrum(random, 10 ** exponent));

@@ -36,7 +36,7 @@ describe('presence as detection', () => {
       const atThreshold = v.fill(1, detectionThreshold(4, shape, prior));
       expect(v.at(fixedPriorPresence(v, atThreshold, shape, 4, prior), 0)).toBeCloseTo(0.5, 4);
     });
-    fc.assert(property, { seed: 1 });
+    return fc.assert(property, { seed: 1 });
   });
 
   it('minimises the risk of eq. 5.13 for any prior and costs', () => {
@@ -50,7 +50,7 @@ describe('presence as detection', () => {
       const least = risk(optimalFixedSnr(shape, { prior, missCost }));
       for (let db = -10; db <= 30; db += 2) expect(least).toBeLessThan(risk(10 ** (db / 10)) + 1e-5);
     });
-    fc.assert(property, { seed: 1, numRuns: 12 });
+    return fc.assert(property, { seed: 1, numRuns: 12 });
   });
 
   it.each([{ prior: 1 }, { missCost: 0 }, { falseAlarmCost: -1 }])('refuses %o', (settings) => {

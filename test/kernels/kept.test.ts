@@ -25,7 +25,7 @@ it('keeps every array whole, in whatever order they are used and though they out
       lengths.map((length, index) => [length, wanted[index], wanted[index]]),
     );
   };
-  fc.assert(fc.property(steps, check), { seed: 1, numRuns: 10 });
+  return fc.assert(fc.property(steps, check), { seed: 1, numRuns: 10 });
 });
 
 it('gives back the room of arrays that are no longer used', () => {

@@ -89,7 +89,7 @@ it('sums between any edges, and a huge neighbour does not leak in', () => {
     const v = vectors();
     expectClose(read(v, v.sumsBetween(v.load(x), of(v, ...edges))), wanted, 1e-4);
   };
-  fc.assert(fc.property(risingWholeNumbers, check), { seed: 1 });
+  return fc.assert(fc.property(risingWholeNumbers, check), { seed: 1 });
 });
 
 it('draws straight lines through any knots, and goes on past the outer ones', () => {
@@ -108,44 +108,13 @@ it('draws straight lines through any knots, and goes on past the outer ones', ()
     const v = vectors();
     expectClose(read(v, v.polyline(of(v, ...knots), of(v, 7, 7, ...values), 2, count)), wanted, 1e-3);
   };
-  fc.assert(fc.property(risingWholeNumbers, fc.integer({ min: 1, max: 40 }), check), { seed: 1 });
+  return fc.assert(fc.property(risingWholeNumbers, fc.integer({ min: 1, max: 40 }), check), { seed: 1 });
 });
 
 it('multiplies and adds, and takes exponentials within limits', () => {
   const v = vectors();
   expect(read(v, v.multiplyAdd(of(v, 1, 2, 3, 4, 5), v.fill(9, 2), v.fill(9, 1)))).toEqual([3, 5, 7, 9, 11]);
   expectClose(read(v, v.expWithin(of(v, -9, 0, 9), -1, 2)), [-1, 0, 2].map(Math.exp), 1e-4);
-});
-
-it('applies a layer of one unit without a floor', () => {
-  const v = vectors();
-  const x = Float32Array.from({ length: 9 }, (_, index) => index);
-  const out = v.layer(v.load(x), of(v, 0, 1), of(v, 1, -2, 0.5), 8, Number.NEGATIVE_INFINITY);
-  expectClose(
-    read(v, out),
-    x.slice(1).map((value) => -value - 0.5),
-    1e-6,
-  );
-});
-
-it('applies a rectified layer to rows that start anywhere', () => {
-  const [x, starts, weights] = [random.noise(40), [3, 0, 17], random.noise(4 * 8)];
-  const wanted = Array.from({ length: 8 * 16 }, (_, index) => {
-    const [unit, column] = [index >> 4, index % 16];
-    return Math.max(
-      0,
-      starts.reduce((sum, start, row) => sum + weights[8 * row + unit] * x[start + column], weights[24 + unit]),
-    );
-  });
-  const v = vectors();
-  expectClose(read(v, v.layer(v.load(x), of(v, ...starts), v.load(weights), 16, 0)), wanted, 1e-5);
-});
-
-it('applies a layer to one column', () => {
-  const v = vectors();
-  const weights = of(v, 1, 2, 3, -4, 0.5, 0.5);
-  expect(read(v, v.dense(of(v, 1, 2), weights, Number.NEGATIVE_INFINITY))).toEqual([7.5, -5.5]);
-  expect(read(v, v.dense(of(v, 1, 2), weights, 0))).toEqual([7.5, 0]);
 });
 
 it('has a logistic function that stops at its limit, and the logarithm of a line', () => {
@@ -170,8 +139,8 @@ it('convolves to every length', () => {
   }
 });
 
-it('opens away narrow peaks, and keeps wide ones and slopes', () => {
+it('transposes', () => {
   const v = vectors();
-  const opened = v.opening(of(v, 1, 1, 9, 9, 1, 2, 3, 7, 7, 7, 3, 3), 1);
-  expect(read(v, opened)).toEqual([1, 1, 1, 1, 1, 2, 3, 7, 7, 7, 3, 3]);
+  const transposed = v.transpose(v.load(new Float32Array(8 * 12).map((_, at) => at)), 12);
+  expect(read(v, transposed)).toEqual(Array.from({ length: 8 * 12 }, (_, at) => 12 * (at % 8) + (at >> 3)));
 });

@@ -62,7 +62,8 @@ describe('Enhancer', () => {
   it.each([8000, 16_000, 22_050, 44_100, 48_000, 192_000])('has one live latency at %i Hz, of 32 ms', (sampleRate) => {
     const latencies = [1, 2, 8, 16].map((channelCount) => new Enhancer({ sampleRate, channelCount }).latencySamples);
     expect(new Set(latencies).size).toBe(1);
-    expect(Math.abs(latencies[0] - 0.032 * sampleRate)).toBeLessThan(2);
+    expect(latencies[0] / sampleRate).toBeCloseTo(0.032, 3);
+    expect(latencies[0]).toBeLessThan(0.032 * sampleRate + 1);
   });
 
   it.each([
@@ -116,7 +117,7 @@ describe('Enhancer', () => {
     enhancer.push(noisy.mixture.channels, () => {}, track.add);
     enhancer.flush(() => {}, track.add);
     const { time } = track.build();
-    const hopSeconds = live ? 0.01 : 0.032;
+    const hopSeconds = 0.01;
     expect(time).toHaveLength(Math.ceil(clean.length / RATE / hopSeconds));
     expect(time[25]).toBeCloseTo(25 * hopSeconds, 9);
     const truth = Array.from(time, (seconds) => noisy.pitch.f0[Math.round(100 * seconds)] ?? 0);

@@ -1,4 +1,5 @@
 import { allocate, bytes, LANE, length } from './arena';
+import { constant, hornerStep } from './lanes';
 
 enum Operation {
   Add,
@@ -19,34 +20,31 @@ enum Operation {
 }
 
 const LN2: f32 = <f32>Math.LN2;
-
-function hornerStep(x: v128, y: v128, constant: f32): v128 {
-  return f32x4.add(f32x4.mul(x, y), f32x4.splat(constant));
-}
+/** Adding 1.5 × 2^23 rounds to an integer and leaves that in the low bits. */
+const ROUNDER: f32 = 12582912;
+const LOGARITHM = memory.data<f32>([<f32>Math.SQRT1_2, 1, LN2, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2]);
+const EXPONENTIAL = memory.data<f32>([ROUNDER, 1 / LN2, LN2, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1]);
 
 /** Splits x into 2^e × m with m near 1, then sums the series of 2 artanh((m − 1) / (m + 1)). */
 function logarithm(x: v128): v128 {
-  const bitsOfRootHalf = i32x4.splat(0x3f3504f3);
-  const exponent = i32x4.shr_s(i32x4.sub(x, bitsOfRootHalf), 23);
+  const exponent = i32x4.shr_s(i32x4.sub(x, constant(LOGARITHM, 0)), 23);
   const mantissa = i32x4.sub(x, i32x4.shl(exponent, 23));
-  const one = f32x4.splat(1);
+  const one = constant(LOGARITHM, 1);
   const ratio = f32x4.div(f32x4.sub(mantissa, one), f32x4.add(mantissa, one));
   const square = f32x4.mul(ratio, ratio);
-  let series = hornerStep(square, f32x4.splat(2.0 / 7), 2.0 / 5);
-  series = hornerStep(square, hornerStep(square, series, 2.0 / 3), 2);
-  return f32x4.add(f32x4.mul(ratio, series), f32x4.mul(f32x4.convert_i32x4_s(exponent), f32x4.splat(LN2)));
+  let series = hornerStep(square, constant(LOGARITHM, 3), LOGARITHM, 4);
+  series = hornerStep(square, hornerStep(square, series, LOGARITHM, 5), LOGARITHM, 6);
+  return f32x4.add(f32x4.mul(ratio, series), f32x4.mul(f32x4.convert_i32x4_s(exponent), constant(LOGARITHM, 2)));
 }
 
 /** Splits x into n ln 2 + r and sums the series of exp(r), for x held between two limits. */
 function exponential(x: v128, low: v128, high: v128): v128 {
   const limited = f32x4.pmin(f32x4.pmax(x, low), high);
-  // Adding 1.5 × 2^23 rounds to an integer and leaves it in the low bits.
-  const rounder = f32x4.splat(12582912);
-  const shifted = f32x4.add(f32x4.mul(limited, f32x4.splat(1 / LN2)), rounder);
-  const rest = f32x4.sub(limited, f32x4.mul(f32x4.sub(shifted, rounder), f32x4.splat(LN2)));
-  let series = hornerStep(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
-  series = hornerStep(rest, hornerStep(rest, series, 1.0 / 6), 0.5);
-  series = hornerStep(rest, hornerStep(rest, series, 1), 1);
+  const shifted = hornerStep(limited, constant(EXPONENTIAL, 1), EXPONENTIAL, 0);
+  const rest = f32x4.sub(limited, f32x4.mul(f32x4.sub(shifted, constant(EXPONENTIAL, 0)), constant(EXPONENTIAL, 2)));
+  let series = hornerStep(rest, constant(EXPONENTIAL, 3), EXPONENTIAL, 4);
+  series = hornerStep(rest, hornerStep(rest, series, EXPONENTIAL, 5), EXPONENTIAL, 6);
+  series = hornerStep(rest, hornerStep(rest, series, EXPONENTIAL, 7), EXPONENTIAL, 7);
   return i32x4.add(series, i32x4.shl(shifted, 23));
 }
 
@@ -65,7 +63,7 @@ function apply(operation: Operation, x: v128, y: v128, first: v128, second: v128
   if (operation === Operation.SquareRoot) return f32x4.sqrt(x);
   if (operation === Operation.Logarithm) return inline.always(logarithm(f32x4.add(f32x4.mul(x, first), second)));
   const power = inline.always(exponential(x, first, second));
-  return operation === Operation.Exponential ? power : f32x4.div(power, f32x4.add(power, f32x4.splat(1)));
+  return operation === Operation.Exponential ? power : f32x4.div(power, f32x4.add(power, constant(EXPONENTIAL, 7)));
 }
 
 /** Inlined into each kernel, where the constant operation leaves one branch of `apply`. */

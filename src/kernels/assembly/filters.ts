@@ -1,30 +1,35 @@
 import { allocate, bytes, LANE, length } from './arena';
-import { clamp, fill, max as maxOf, min as minOf } from './elementwise';
-import { concat, extend, slice } from './layout';
+import { extend } from './layout';
 
-/** out[i] = Σ weights[k] × x[i + k × step], sixteen outputs at a time so that each weight is loaded seldom. */
+/** out[i] = Σ weights[k] × x[i + k × step], 24 outputs at a time so that each weight is loaded seldom. */
 function weightedRows(out: usize, count: i32, x: usize, step: usize, weights: usize, weightCount: i32): void {
   const weightsEnd = weights + bytes(weightCount);
   const end = bytes((count + 3) & ~3);
   let at: usize = 0;
-  for (; end >= 4 * LANE && at < end; at += 4 * LANE) {
-    // The last sixteen overlap those before, which is quicker than a few on their own.
-    at = min(at, end - 4 * LANE);
+  for (; end >= 6 * LANE && at < end; at += 6 * LANE) {
+    // The last ones overlap those before, which is quicker than a few on their own.
+    at = min(at, end - 6 * LANE);
     let a = f32x4.splat(0);
     let b = a;
     let c = a;
     let d = a;
+    let e = a;
+    let f = a;
     for (let weight = weights, from = x + at; weight < weightsEnd; weight += 4, from += step) {
       const factor = v128.load32_splat(weight);
       a = f32x4.add(a, f32x4.mul(factor, v128.load(from)));
       b = f32x4.add(b, f32x4.mul(factor, v128.load(from, 16)));
       c = f32x4.add(c, f32x4.mul(factor, v128.load(from, 32)));
       d = f32x4.add(d, f32x4.mul(factor, v128.load(from, 48)));
+      e = f32x4.add(e, f32x4.mul(factor, v128.load(from, 64)));
+      f = f32x4.add(f, f32x4.mul(factor, v128.load(from, 80)));
     }
     v128.store(out + at, a);
     v128.store(out + at, b, 16);
     v128.store(out + at, c, 32);
     v128.store(out + at, d, 48);
+    v128.store(out + at, e, 64);
+    v128.store(out + at, f, 80);
   }
   for (; at < end; at += LANE) {
     let total = f32x4.splat(0);
@@ -54,23 +59,4 @@ export function matrixProduct(left: usize, right: usize, inner: i32): usize {
     weightedRows(out + bytes(row * width), width, right, bytes(width), left + bytes(row * inner), inner);
   }
   return out;
-}
-
-export function dense(x: usize, weights: usize, floor: f32): usize {
-  return clamp(matrixProduct(concat(x, fill(1, 1)), weights, length(x) + 1), floor, Infinity);
-}
-
-/** The extreme of every run of `width` elements, from runs that double in length. */
-function slide(x: usize, width: i32, isHighest: bool): usize {
-  let runs = x;
-  for (let covered = 1; covered < width; covered *= 2) {
-    const shift = min(covered, width - covered);
-    const later = slice(runs, shift, length(runs) - shift);
-    runs = isHighest ? maxOf(later, runs) : minOf(later, runs);
-  }
-  return runs;
-}
-
-export function opening(x: usize, reach: i32): usize {
-  return slide(slide(extend(x, 2 * reach), 2 * reach + 1, false), 2 * reach + 1, true);
 }

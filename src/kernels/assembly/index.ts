@@ -1,5 +1,4 @@
 export { allocate, length, release } from './arena';
-export { coarseLayer } from './coarse-layer';
 export {
   adjointProduct,
   cholesky,
@@ -33,10 +32,10 @@ export {
   sub,
 } from './elementwise';
 export { cosineTransform, fft, inverseFft } from './fft';
-export { convolve, dense, matrixProduct, opening, smooth } from './filters';
+export { convolve, matrixProduct, smooth } from './filters';
 export { interpolate, polyline } from './interpolation';
-export { layer } from './layer';
-export { columns, concat, extend, gatherRows, place, slice } from './layout';
+export { dense, gatedUpdate, layer } from './layer';
+export { columns, concat, extend, gatherRows, place, slice, transpose } from './layout';
 export { fromInt16, fromInt24, fromInt32, strided, toInt16 } from './pcm';
 export { polyphase } from './polyphase';
 export { argmax, dot, maximum, sum, sumRange, sumsBetween } from './reductions';

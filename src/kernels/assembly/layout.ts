@@ -74,3 +74,26 @@ export function gatherRows(x: usize, rowLength: i32, indices: usize): usize {
   }
   return out;
 }
+
+export function transpose(x: usize, rowLength: i32): usize {
+  const out = allocate(length(x));
+  const row = bytes(rowLength);
+  const column = bytes(length(x) / rowLength);
+  for (let down: usize = 0, from = x; down < column; down += LANE, from += 4 * row) {
+    for (let along: usize = 0, to = out + down; along < row; along += LANE, to += 4 * column) {
+      const a = v128.load(from + along);
+      const b = v128.load(from + along + row);
+      const c = v128.load(from + along + 2 * row);
+      const d = v128.load(from + along + 3 * row);
+      const upperLeft = f32x4.shuffle(a, b, 0, 4, 1, 5);
+      const lowerLeft = f32x4.shuffle(c, d, 0, 4, 1, 5);
+      const upperRight = f32x4.shuffle(a, b, 2, 6, 3, 7);
+      const lowerRight = f32x4.shuffle(c, d, 2, 6, 3, 7);
+      v128.store(to, f32x4.shuffle(upperLeft, lowerLeft, 0, 1, 4, 5));
+      v128.store(to + column, f32x4.shuffle(upperLeft, lowerLeft, 2, 3, 6, 7));
+      v128.store(to + 2 * column, f32x4.shuffle(upperRight, lowerRight, 0, 1, 4, 5));
+      v128.store(to + 3 * column, f32x4.shuffle(upperRight, lowerRight, 2, 3, 6, 7));
+    }
+  }
+  return out;
+}

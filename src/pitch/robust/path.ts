@@ -1,96 +1,120 @@
 import { toUnitSum } from '../../dsp/sums.ts';
 import { Kept, type Vector, type Vectors } from '../../kernels/vectors.ts';
-import type { Evidence } from './evidence.ts';
+import { type SpeechFrame, VERDICT } from '../../speech/frame.ts';
+import { PITCH_COUNT } from '../../speech/grid.ts';
+import type { PitchGrid } from './grid.ts';
+import type { TrackerSettings } from './settings.ts';
 
-/** The chance in each key frame that voicing begins or ends. */
-const SWITCHING = 0.25;
-/** The chance in each unvoiced key frame that the last pitch no longer matters. */
-const FORGETTING = 1e-4;
-
-/** In steps of the grid: how far the pitch may move from one key frame to the next, and how far it usually does. */
+/** In steps of the grid: the most that the pitch moves in a frame without a leap, and while the voice rests. */
 const GLIDE_REACH = 8;
-const SLOW_GLIDE = 1;
-const FAST_GLIDE = 5;
-/** The same while the voice rests. */
 const DRIFT_REACH = 4;
-const DRIFT = 2.8;
+const MAX_LOG_ODDS = 15;
 
-/** A pass's weights at one frame. */
-export interface SavedPass {
+/** What the path knows of one of the model's frames. */
+export interface PathFrame {
+  /** How much likelier the frame is at each pitch than unvoiced. */
+  readonly likelihood: Kept;
+  /** The chances that the pitch has glided, or leapt as it does into creak, since the frame before. */
+  gliding: number;
+  leaping: number;
+  isSilent: boolean;
+  /** In proportion to the probability of each pitch while voiced, and of each at which the voice rests. */
   readonly voiced: Kept;
   readonly unvoiced: Kept;
 }
 
+export function allocatePathFrame(): PathFrame {
+  const [likelihood, voiced, unvoiced] = Array.from({ length: 3 }, () => new Kept(PITCH_COUNT));
+  return { likelihood, gliding: 0.5, leaping: 0.5, isSilent: false, voiced, unvoiced };
+}
+
+const logistic = (logOdds: number) => 1 / (1 + Math.exp(-logOdds));
+
 /**
- * One pass over a hidden Markov model of the voice. Its unvoiced states remember the pitch, so a syllable is expected to
- * begin near where the last one ended. It sums over paths, which gives probabilities and runs on the vector kernels.
+ * The forward-backward algorithm (Rabiner 1989) over a hidden Markov model of the voice. Its unvoiced states remember
+ * the pitch, so a syllable is expected to begin near where the last one ended.
  */
-export class PathPass {
-  private readonly pitchCount: number;
-  /** A weight for each pitch while voiced. */
-  voiced = 0 as Vector;
-  /** A weight for each pitch at which the voice rests while unvoiced. */
-  unvoiced = 0 as Vector;
-  private slowGlide = 0 as Vector;
-  private fastGlide = 0 as Vector;
-  private drift = 0 as Vector;
-  private readonly taps = {
-    slowGlide: spread(GLIDE_REACH, SLOW_GLIDE),
-    fastGlide: spread(GLIDE_REACH, FAST_GLIDE),
-    drift: spread(DRIFT_REACH, DRIFT),
-  };
+export class Path {
+  private readonly settings: TrackerSettings;
+  private readonly rangeWeights: Kept;
+  private readonly lean: Kept;
+  private readonly taps: Record<'steady' | 'glide' | 'drift', Kept>;
+  /** The pass that is under way. */
+  private voiced = 0 as Vector;
+  private unvoiced = 0 as Vector;
 
-  constructor(pitchCount: number) {
-    this.pitchCount = pitchCount;
+  constructor(grid: PitchGrid, settings: TrackerSettings) {
+    this.settings = settings;
+    this.rangeWeights = new Kept(grid.isInRange.map((isInside) => isInside || settings.outOfRangeWeight));
+    const leanHz = (step: number) => Math.max(settings.leanBottomHz, Math.min(settings.leanTopHz, grid.hzAt(step)));
+    this.lean = new Kept(grid.isInRange.map((_, step) => -settings.leanPerOctave * Math.log2(leanHz(step))));
+    this.taps = {
+      steady: spread(GLIDE_REACH, settings.steadySteps),
+      glide: spread(GLIDE_REACH, settings.glideSteps),
+      drift: spread(DRIFT_REACH, settings.driftSteps),
+    };
   }
 
-  /** Starts from saved weights, or else from no knowledge. The pass lasts until the next call of `vectors()`. */
-  start(v: Vectors, saved?: SavedPass): void {
-    this.voiced = saved ? v.recall(saved.voiced) : v.fill(this.pitchCount, 1);
-    this.unvoiced = saved ? v.recall(saved.unvoiced) : this.voiced;
-    this.slowGlide = v.recall(this.taps.slowGlide);
-    this.fastGlide = v.recall(this.taps.fastGlide);
-    this.drift = v.recall(this.taps.drift);
-  }
-
-  save(v: Vectors, saved: SavedPass): void {
-    v.keep(saved.voiced, this.voiced);
-    v.keep(saved.unvoiced, this.unvoiced);
-  }
-
-  /** Steps on to the frame that has this evidence. */
-  forward(v: Vectors, evidence: Evidence): void {
+  /** Fills in `frame` from the model's evidence, in the light of the frames up to `last`. */
+  forward(v: Vectors, evidence: SpeechFrame, last: PathFrame | undefined, frame: PathFrame): void {
+    this.weigh(v, evidence, frame);
+    this.voiced = last ? v.recall(last.voiced) : v.fill(PITCH_COUNT, 1);
+    this.unvoiced = last ? v.recall(last.unvoiced) : this.voiced;
     this.switchVoicing(v);
-    this.move(v, evidence);
-    this.voiced = v.mul(this.voiced, v.recall(evidence.likelihood));
+    this.move(v, frame);
+    v.keep(frame.voiced, v.mul(this.voiced, v.recall(frame.likelihood)));
+    v.keep(frame.unvoiced, this.unvoiced);
   }
 
-  /** Steps back from the frame that has this evidence. */
-  backward(v: Vectors, evidence: Evidence): void {
-    this.voiced = v.mul(this.voiced, v.recall(evidence.likelihood));
-    this.move(v, evidence);
-    this.switchVoicing(v);
+  /** Revises the first `count` of some consecutive frames in the light of all that follow them. */
+  backward(v: Vectors, frames: PathFrame[], count: number): void {
+    this.voiced = v.fill(PITCH_COUNT, 1);
+    this.unvoiced = this.voiced;
+    for (let index = frames.length - 1; index > 0; index--) {
+      this.voiced = v.mul(this.voiced, v.recall(frames[index].likelihood));
+      this.move(v, frames[index]);
+      this.switchVoicing(v);
+      if (index > count) continue;
+      const { voiced, unvoiced } = frames[index - 1];
+      v.keep(voiced, v.mul(v.recall(voiced), this.voiced));
+      v.keep(unvoiced, v.mul(v.recall(unvoiced), this.unvoiced));
+    }
+  }
+
+  private weigh(v: Vectors, { pitchLogits, verdict, isSilent }: SpeechFrame, frame: PathFrame): void {
+    const { pitchWeight, voicingWeight, voicingOffset, glideOffset, leapOffset, cleanLeapOffset, doubt } =
+      this.settings;
+    frame.isSilent = isSilent;
+    frame.gliding = isSilent ? 0 : logistic(verdict[VERDICT.glides] + glideOffset);
+    frame.leaping = isSilent
+      ? 0
+      : logistic(verdict[VERDICT.leaps] + leapOffset + cleanLeapOffset * logistic(verdict[VERDICT.clean]));
+    const voicing = isSilent ? -MAX_LOG_ODDS : Math.max(-MAX_LOG_ODDS, Math.min(MAX_LOG_ODDS, verdict[VERDICT.voiced]));
+    const mean = Math.exp(voicingWeight * voicing + voicingOffset);
+    const logits = isSilent ? v.fill(PITCH_COUNT, 0) : v.mix(v.load(pitchLogits), pitchWeight, v.recall(this.lean), 1);
+    const fit = v.expWithin(v.affine(logits, 1, -v.maximum(logits)), -30, 0);
+    const likelihood = v.affine(fit, (mean * PITCH_COUNT) / v.sum(fit), doubt * mean);
+    v.keep(frame.likelihood, v.mul(likelihood, v.recall(this.rangeWeights)));
   }
 
   private switchVoicing(v: Vectors): void {
     const { voiced, unvoiced } = this;
-    this.voiced = v.mix(voiced, 1 - SWITCHING, unvoiced, SWITCHING);
-    this.unvoiced = v.mix(voiced, SWITCHING, unvoiced, 1 - SWITCHING);
+    const { switching } = this.settings;
+    this.voiced = v.mix(voiced, 1 - switching, unvoiced, switching);
+    this.unvoiced = v.mix(voiced, switching, unvoiced, 1 - switching);
   }
 
   /** Also scales the weights to sum to 1. */
-  private move(v: Vectors, { agility, leaping }: Evidence): void {
+  private move(v: Vectors, { gliding, leaping }: PathFrame): void {
+    const { forgetting } = this.settings;
     const voicedSum = v.sum(this.voiced);
     const unvoicedSum = v.sum(this.unvoiced);
     const scale = 1 / (voicedSum + unvoicedSum);
-    const evenly = scale / this.pitchCount;
-    const glide = v.mix(this.slowGlide, 1 - agility, this.fastGlide, agility);
+    const evenly = scale / PITCH_COUNT;
+    const glide = v.mix(v.recall(this.taps.steady), 1 - gliding, v.recall(this.taps.glide), gliding);
+    const drifted = v.smooth(this.unvoiced, v.recall(this.taps.drift));
     this.voiced = v.affine(v.smooth(this.voiced, glide), scale * (1 - leaping), evenly * leaping * voicedSum);
-    this.unvoiced = v.affine(
-      v.smooth(this.unvoiced, this.drift),
-      scale * (1 - FORGETTING),
-      evenly * FORGETTING * unvoicedSum,
-    );
+    this.unvoiced = v.affine(drifted, scale * (1 - forgetting), evenly * forgetting * unvoicedSum);
   }
 }
 

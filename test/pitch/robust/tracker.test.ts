@@ -5,18 +5,22 @@ import { Random } from '../../../src/dsp/random.ts';
 import { sink } from '../../../src/dsp/stage.ts';
 import { Stft } from '../../../src/dsp/stft.ts';
 import { pitchErrors, poolPitchErrors } from '../../../src/metrics/pitch.ts';
-import { robustLayout } from '../../../src/pitch/robust/grid.ts';
+import { stretchFor } from '../../../src/pitch/robust/grid.ts';
 import { RobustTracker } from '../../../src/pitch/robust/tracker.ts';
-import { TrackBuilder } from '../../../src/pitch/track.ts';
+import { pitchFrameCount, TrackBuilder } from '../../../src/pitch/track.ts';
+import { speechLayout } from '../../../src/speech/grid.ts';
+import { SpeechModel } from '../../../src/speech/model.ts';
 import { describeContract } from '../../support/contract.ts';
 
 const RATE = 8000;
-const USUAL = { fmin: 60, fmax: 600 };
+const USUAL = { fmin: 60, fmax: 1100 };
 
-function chain(options, next) {
-  const settings = { ...USUAL, live: false, ...options };
-  const tracker = new RobustTracker(settings, next);
-  return Object.assign(new Stft(robustLayout(settings), 1, 'centred', tracker), { tracker });
+function chain({ live = false, isModelLive = live, ...options }, next) {
+  const range = { ...USUAL, ...options };
+  const layout = speechLayout(RATE, stretchFor(range));
+  const tracker = new RobustTracker({ ...range, layout, live }, next);
+  const model = new SpeechModel({ layout, live: isModelLive, pitchOnly: true }, tracker);
+  return Object.assign(new Stft(layout, 1, 'covering', model), { tracker });
 }
 
 function track(samples, options = {}) {
@@ -52,25 +56,28 @@ function worstCents({ time, f0 }, hzAt) {
 
 for (const live of [false, true]) {
   describeContract(`RobustTracker, live: ${live}`, {
-    build: (next) => chain({ live }, next),
-    channels: [add(voice(1, 6).samples, noise(6, 0.01))],
-    latency: ({ tracker }) => robustLayout(USUAL).window.length / 2 - 1 + 160 * tracker.latencyFrames,
+    build: (next) => chain({ live, isModelLive: true }, next),
+    channels: [add(voice(1, 8.2).samples, noise(8.2, 0.01))],
+    latency: ({ tracker }) => tracker.latencySamples,
     position: (frame) => 80 * frame,
   });
 }
 
 describe.each([false, true])('live: %s', (live) => {
-  it.each([62, 75, 105, 131, 220, 440, 590])('holds a vowel at %i Hz from its first sample, within 5 cents', (hz) => {
-    expect(
-      worstCents(
-        track(
-          vowel(() => hz, 5),
-          { live },
+  it.each([62, 75, 105, 131, 220, 440, 590, 1047])(
+    'holds a vowel at %i Hz from its first sample, within 5 cents',
+    (hz) => {
+      expect(
+        worstCents(
+          track(
+            vowel(() => hz, 5),
+            { live },
+          ),
+          () => hz,
         ),
-        () => hz,
-      ),
-    ).toBeLessThan(5);
-  });
+      ).toBeLessThan(5);
+    },
+  );
 
   it('holds a vowel for 20 s that follows speech and has a click in it', () => {
     const held = vowel(() => 147, 20);
@@ -100,11 +107,24 @@ describe.each([false, true])('live: %s', (live) => {
     ).toBeLessThan(5);
   });
 
+  it.each([
+    [650, { fmax: 500 }],
+    [1047, { fmax: 500 }],
+    [80, { fmin: 120 }],
+  ])('calls a note of %i Hz unvoiced outside the range %j', (hz, range) => {
+    const { f0, confidence } = track(
+      vowel(() => hz, 2),
+      { live, ...range },
+    );
+    expect(voicedShare(f0)).toBeLessThan(0.05);
+    expect(confidence.filter((said) => said > 0.3).length).toBeLessThan(10);
+  });
+
   it('hears a quiet talker who follows a loud one, and speech around a bang', () => {
     const { samples, pitch } = voice(7);
     const errorsAfter = (before) => {
       const { time, f0 } = track(add(join(before, samples), noise(10, 0.001)), { live });
-      return pitchErrors({ time: time.slice(0, 500), f0: f0.slice(500) }, pitch).frameErrorRate;
+      return pitchErrors({ time: time.slice(0, 500), f0: f0.slice(500, 1000) }, pitch).frameErrorRate;
     };
     const usual = errorsAfter(samples);
     expect(errorsAfter(voice(8).samples.map((value) => 10 * value))).toBeLessThan(usual + 0.1);
@@ -174,18 +194,18 @@ describe.each([false, true])('live: %s', (live) => {
     }
   });
 
-  it('gives two frames for every key frame, inside the range, with strengths that sum to at most 1', () => {
+  it('gives frames up to the end, inside the range, with strengths that sum to at most 1', async () => {
     const samples = add(voice(6).samples, noise(5, 0.05));
     const cases = fc.tuple(fc.integer({ min: 30, max: 1000 }), fc.integer({ min: 1, max: 1000 }), fc.nat(30_000));
     const check = ([fmin, width, length]) => {
       const { guess, candidates, strengths } = track(samples.subarray(0, length), { live, fmin, fmax: fmin + width });
-      expect(guess.length).toBe(2 * Math.ceil(length / 160));
-      expect(guess.every((hz) => hz >= fmin)).toBe(true);
+      expect(guess.length).toBeGreaterThanOrEqual(pitchFrameCount(length, RATE));
+      expect(guess.slice(0, pitchFrameCount(length, RATE) - 1).every((hz) => hz >= fmin)).toBe(true);
       expect(candidates.every((hz) => hz === 0 || (hz >= fmin && hz <= fmin + width))).toBe(true);
       const sums = guess.map((_, frame) => strengths.slice(4 * frame, 4 * frame + 4).reduce((a, b) => a + b));
       expect(sums.every((sum) => sum >= 0 && sum < 1.0001)).toBe(true);
     };
-    fc.assert(fc.property(cases, check), { seed: 1, numRuns: 20, examples: [[[60, 540, 0]], [[60, 540, 1]]] });
+    await fc.assert(fc.property(cases, check), { seed: 1, numRuns: 20, examples: [[[60, 540, 0]], [[60, 540, 1]]] });
   });
 });
 
@@ -209,9 +229,7 @@ it.each([30, 40, 50, 60])('answers live within 79 ms when fmin is %i Hz', (fmin)
     { live: true, fmin },
     sink(() => {}),
   );
-  expect(robustLayout({ fmin, fmax: 600 }).window.length / 2 + 160 * tracker.latencyFrames).toBeLessThanOrEqual(
-    0.079 * RATE,
-  );
+  expect(tracker.latencySamples).toBeLessThanOrEqual(0.079 * RATE);
 });
 
 it('has a provisional pitch before it has decided a frame', () => {
@@ -220,11 +238,11 @@ it('has a provisional pitch before it has decided a frame', () => {
     { live: true },
     sink((frame) => frames.push(frame)),
   );
-  stage.push([vowel(() => 200, 0.065)]);
+  stage.push([vowel(() => 200, 0.063)]);
   expect(frames).toEqual([]);
-  expect(Math.abs(stage.tracker.provisionalF0 - 200)).toBeLessThan(3);
+  expect(Math.abs(stage.tracker.provisional().candidates[0] - 200)).toBeLessThan(3);
   stage.push([noise(0.2, 0.001)]);
-  expect(stage.tracker.provisionalF0).toBe(0);
+  expect(stage.tracker.provisional().voicing).toBeLessThan(0.2);
 });
 
 it('gives the same first candidate without runners-up, and otherwise runners-up that lie apart from it', () => {

@@ -1,0 +1,39 @@
+/** What joins the speech model's evidence to the track. Those without a reason were chosen by measurement. */
+export const TRACKER_SETTINGS = {
+  /** The model looks at a frame's neighbours, so the path would count some evidence twice. These weights undo that. */
+  pitchWeight: 0.7,
+  voicingWeight: 1,
+  /** Added to the log odds of voicing, since the path favours a voiced frame whose pitch it expects. */
+  voicingOffset: -2.3,
+  /** Added to those of a glide and of a leap. Erring towards a glide costs less than missing one. */
+  glideOffset: 3,
+  leapOffset: -2,
+  /** In noise a seeming leap is mostly an error; in a clean recording it is mostly creak. */
+  cleanLeapOffset: 5,
+  /** No pitch is ruled out by one frame: each keeps this share of the mean likelihood. */
+  doubt: 0.003,
+  /** Noise often leaves one harmonic of a low voice, which looks like a high voice. So the evidence leans low, up to `leanTopHz`. */
+  leanPerOctave: 0.6,
+  leanTopHz: 360,
+  leanBottomHz: 90,
+  /** A pitch outside the user's range must be this much clearer to make a frame unvoiced. */
+  outOfRangeWeight: 0.1,
+
+  /** The chance in each frame that voicing begins or ends, and that a resting voice forgets its pitch. */
+  switching: 0.25,
+  forgetting: 1e-3,
+  /** In steps of the grid: how far the pitch usually moves in a frame, while steady, gliding or resting. */
+  steadySteps: 0.8,
+  glideSteps: 3,
+  driftSteps: 2.5,
+  /** The path is too sure of itself. With its odds to this power, it is right as often as it says. */
+  confidencePower: 0.75,
+
+  /** The live look-ahead, less the resampler's share. */
+  liveSeconds: 0.078,
+  /** Offline, frames are decided in batches, and the last of a batch still has so many after it. */
+  batchFrames: 100,
+  lagFrames: 20,
+};
+
+export type TrackerSettings = typeof TRACKER_SETTINGS;
