@@ -1,5 +1,5 @@
 // Times the worklet's processor on each 128-sample block, in a Chromium worker on a cross-origin-isolated page.
-// Usage: node bench/realtime.ts [SECONDS], after npm run build.
+// Usage: node bench/realtime.ts [SECONDS] [WORDS OF THE ROWS' NAMES], after npm run build.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -11,12 +11,23 @@ import { printTable } from './support/table.ts';
 
 const SAMPLE_RATE = 48_000;
 const BLOCK_MILLISECONDS = (1000 * 128) / SAMPLE_RATE;
-const ARRAYS = ['line:2x0.1', 'ring:8x0.05'];
+const ECHO = { delaySeconds: 0.1, distortion: 1, driftPpm: 50 };
+const [PAIR, RING] = ['line:2x0.1', 'ring:8x0.05'];
+const ROWS = [
+  { name: '2 channels', array: PAIR },
+  { name: '8 channels', array: RING },
+  { name: '2 channels, mono playback', array: PAIR, loudspeakerCount: 1 },
+  { name: '2 channels, stereo playback', array: PAIR, loudspeakerCount: 2 },
+  { name: '8 channels, mono playback', array: RING, loudspeakerCount: 1 },
+  { name: '8 channels, talkers', array: RING, hasTalkers: true },
+  { name: 'pitch node', array: PAIR, script: '/pitch-worklet.js' },
+];
 
 const seconds = Number(process.argv[2] ?? 60);
 const files: Record<string, Buffer> = {
   '/worker.js': readFileSync(new URL('realtime-worker.js', import.meta.url)),
   '/worklet.js': readFileSync(new URL('../dist/worklet.js', import.meta.url)),
+  '/pitch-worklet.js': readFileSync(new URL('../dist/pitch-worklet.js', import.meta.url)),
 };
 
 // Only an isolated page gets a clock with steps of 5 µs.
@@ -30,41 +41,58 @@ const server = createServer(({ url = '' }, response) => {
 });
 
 /** Runs in the page. */
-function timeBlocks(format: { sampleRate: number; channelCount: number }): Promise<number[]> {
+function timeBlocks(job: object): Promise<number[]> {
   const worker = new Worker('/worker.js');
   const { port1, port2 } = new MessageChannel();
   port1.start();
-  worker.postMessage(format, [port2]);
+  worker.postMessage(job, [port2]);
   return new Promise((resolve, reject) => {
     worker.addEventListener('message', ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data)));
   });
 }
 
-function summarise(channelCount: number, milliseconds: number[]): string[] {
+function summarise(name: string, milliseconds: number[]): string[] {
   const sorted = Float64Array.from(milliseconds).sort();
   const inTime = sorted.filter((taken) => taken < BLOCK_MILLISECONDS / 2).length / sorted.length;
   const mean = meanOf(sorted);
   const percentiles = [0.99, 0.999, 1].map((share) => sorted[Math.ceil(share * sorted.length) - 1]);
-  return [
-    `${channelCount}`,
-    `${(100 * inTime).toFixed(2)} %`,
-    ...[mean, ...percentiles].map((taken) => `${taken.toFixed(3)} ms`),
-  ];
+  return [name, `${(100 * inTime).toFixed(2)} %`, ...[mean, ...percentiles].map((taken) => `${taken.toFixed(3)} ms`)];
 }
 
 const browser = await launchChromium();
 try {
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const header = ['channels', 'blocks under half', 'mean', '99th percentile', '99.9th percentile', 'slowest'];
+  const header = ['node', 'blocks under half', 'mean', '99th percentile', '99.9th percentile', 'slowest'];
   const rows = [];
-  for (const array of ARRAYS) {
-    const scene = { array, sampleRate: SAMPLE_RATE, seconds, room: { rt60: 0.5 }, noises: [{ snrDb: 10 }] };
-    const { channels } = simulate(scene).mixture;
-    files['/samples'] = Buffer.concat(channels.map((samples) => new Uint8Array(samples.slice().buffer)));
+  for (const { name, array, loudspeakerCount = 0, hasTalkers, script = '/worklet.js' } of ROWS) {
+    if (!name.includes(process.argv[3] ?? '')) continue;
+    const loudspeakers = Array.from({ length: loudspeakerCount }, (_, side) => ({
+      ...ECHO,
+      azimuthDeg: 60 + 70 * side,
+    }));
+    const scene = {
+      array,
+      sampleRate: SAMPLE_RATE,
+      seconds,
+      room: { rt60: 0.5 },
+      noises: [{ snrDb: 10 }],
+      loudspeakers,
+    };
+    const simulation = simulate(scene);
+    const inputs = [simulation.mixture.channels, simulation.playback?.channels ?? []];
+    files['/samples'] = Buffer.concat(inputs.flat().map((samples) => new Uint8Array(samples.slice().buffer)));
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-    const milliseconds = await page.evaluate(timeBlocks, { sampleRate: SAMPLE_RATE, channelCount: channels.length });
-    rows.push(summarise(channels.length, milliseconds));
+    const milliseconds = await page.evaluate(timeBlocks, {
+      sampleRate: SAMPLE_RATE,
+      inputChannelCounts: inputs.map(({ length }) => length),
+      script,
+      processorOptions: {
+        ...(loudspeakerCount > 0 && { hasPlayback: true, playbackChannelCount: loudspeakerCount }),
+        ...(hasTalkers && { talkers: true, array: simulation.array }),
+      },
+    });
+    rows.push(summarise(name, milliseconds));
     await page.close();
   }
   console.log(

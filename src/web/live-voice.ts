@@ -1,5 +1,5 @@
 import type { DirectionFrame } from '../direction/finder.ts';
-import { allocateChannels, type Block } from '../dsp/audio.ts';
+import { allocateChannels, type Block, type StreamFormat } from '../dsp/audio.ts';
 import { Random } from '../dsp/random.ts';
 import { SampleQueue } from '../dsp/sample-queue.ts';
 import { Enhancer } from '../pipeline/enhance.ts';
@@ -10,7 +10,7 @@ import { Bypass } from './bypass.ts';
 import type { Renderer } from './processor.ts';
 import type { Post, VoiceChanges, VoiceSettings } from './protocol.ts';
 
-type Settings = Omit<VoiceSettings, 'bypass'>;
+type Settings = Omit<VoiceSettings, 'bypass' | 'playbackChannelCount'>;
 
 /** The stages for one number of channels. */
 interface Stream {
@@ -25,10 +25,8 @@ interface Stream {
   silence?: Block;
 }
 
-/** What browsers give, and so the enhancer to have ready when the settings do not say. */
+/** What browsers record and play, and so what to be ready for when the settings do not say. */
 const USUAL_CHANNEL_COUNT = 2;
-/** The playback's channels come and go with its sources, so it is always taken as stereo. */
-const PLAYBACK_CHANNEL_COUNT = 2;
 const WARM_UP_SECONDS = 1;
 /** The locator says nothing in digital silence, so after two of its missed reports nobody is speaking. */
 const TALKERS_HOLD_SECONDS = 0.6;
@@ -39,7 +37,8 @@ const TALKERS_HOLD_SECONDS = 0.6;
 export class LiveVoice implements Renderer {
   private readonly sampleRate: number;
   private settings: Settings;
-  private readonly hasPlayback: boolean;
+  /** The second input's channels come and go with its sources, so they are brought to this one format. */
+  private readonly playback?: StreamFormat;
   private readonly post: Post;
   readonly latencySamples: number;
   private readonly bypass: Bypass;
@@ -47,16 +46,16 @@ export class LiveVoice implements Renderer {
   /** The enhanced samples, by their place in the input. */
   private readonly queue: SampleQueue;
   private position = 0;
-  private stereo?: Block;
+  private loudspeakers?: Block;
   private hasMissedPlayback = false;
   /** When someone was last said to speak, until that is taken back. */
   private spokenTime = Number.POSITIVE_INFINITY;
 
   constructor(sampleRate: number, options: VoiceSettings & { hasPlayback?: boolean }, post: Post) {
-    const { bypass = false, hasPlayback = false, ...settings } = options;
+    const { bypass = false, hasPlayback = false, playbackChannelCount = USUAL_CHANNEL_COUNT, ...settings } = options;
     this.sampleRate = sampleRate;
     this.settings = settings;
-    this.hasPlayback = hasPlayback;
+    this.playback = hasPlayback ? { sampleRate, channelCount: playbackChannelCount } : undefined;
     this.post = post;
     this.stream = this.open(settings, expectedChannelCount(settings), this.warn);
     this.warmUp();
@@ -107,9 +106,9 @@ export class LiveVoice implements Renderer {
   }
 
   private takePlayback(playback: Block, length: number): void {
-    if (this.hasPlayback) {
-      this.stereo ??= allocateChannels(PLAYBACK_CHANNEL_COUNT, length);
-      this.stream.enhancer.pushPlayback(toStereo(playback, this.stereo));
+    if (this.playback) {
+      this.loudspeakers ??= allocateChannels(this.playback.channelCount, length);
+      this.stream.enhancer.pushPlayback(spread(playback, this.loudspeakers));
     } else if (!this.hasMissedPlayback && !playback.every(isSilent)) {
       this.hasMissedPlayback = true;
       this.warn('The second input is not used; to cancel its echo, make the node with the option playback: true.');
@@ -123,7 +122,7 @@ export class LiveVoice implements Renderer {
     const random = new Random(1);
     const noise = () => random.noise(Math.round(WARM_UP_SECONDS * this.sampleRate), 0.1);
     const played = noise();
-    if (this.hasPlayback) enhancer.pushPlayback([played, played]);
+    if (this.playback) enhancer.pushPlayback(Array(this.playback.channelCount).fill(played));
     const heard = Array.from({ length: channelCount }, () => noise().map((sample, index) => sample + played[index]));
     enhancer.push(heard, () => {});
     locator?.push(heard);
@@ -146,8 +145,7 @@ export class LiveVoice implements Renderer {
     channelCount: number,
     onWarning?: (message: string) => void,
   ): Stream {
-    const { sampleRate } = this;
-    const playback = this.hasPlayback ? { sampleRate, channelCount: PLAYBACK_CHANNEL_COUNT } : undefined;
+    const { sampleRate, playback } = this;
     const options = { ...settings, sampleRate, channelCount, playback, onWarning };
     const enhancer = new Enhancer({ ...options, live: true });
     const { array, channels, playbackChannels } = settings;
@@ -184,16 +182,16 @@ function expectedChannelCount({ array, channels = array?.channels, playbackChann
   return (channels && array?.streamChannelCount) ?? Math.max(highest + 1, microphoneCount + playbackChannels.length);
 }
 
-/** Mono is played by both sides. Further channels are added to the sides in turn. */
-function toStereo(playback: Block, stereo: Block): Block {
-  if (playback.length === PLAYBACK_CHANNEL_COUNT) return playback;
-  if (playback.length === 1) return [playback[0], playback[0]];
-  for (const side of stereo) side.fill(0);
+/** Mono is played by all loudspeakers. Channels beyond their number are added to them in turn. */
+function spread(playback: Block, loudspeakers: Block): Block {
+  if (playback.length === loudspeakers.length) return playback;
+  if (playback.length === 1) return loudspeakers.map(() => playback[0]);
+  for (const played of loudspeakers) played.fill(0);
   for (const [channel, samples] of playback.entries()) {
-    const side = stereo[channel % PLAYBACK_CHANNEL_COUNT];
-    for (let index = 0; index < side.length; index++) side[index] += samples[index];
+    const played = loudspeakers[channel % loudspeakers.length];
+    for (let index = 0; index < played.length; index++) played[index] += samples[index];
   }
-  return stereo;
+  return loudspeakers;
 }
 
 function checkedBypass(bypass: unknown): boolean {

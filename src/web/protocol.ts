@@ -24,6 +24,8 @@ export interface VoiceSettings
     | 'maxAttenuationDb'
     | 'loudnessLufs'
   > {
+  /** The loudspeakers that play the second input. Default 2; 1 halves the work of cancelling. */
+  playbackChannelCount?: number;
   /** Gives the first microphone that has sound in place of the result, equally late. The enhancer goes on learning. */
   bypass?: boolean;
   /** Sends `talkers` events, which needs the array. */

@@ -32,6 +32,7 @@ const NAMES: OptionNames<VoiceNodeOptions> = {
   channels: true,
   playback: true,
   playbackChannels: true,
+  playbackChannelCount: true,
   beamformer: true,
   dereverberation: true,
   method: true,

@@ -94,10 +94,11 @@ function describeBrowser(name, project, site) {
       } finally {
         await page.close();
       }
-      expect(errors).toEqual([]);
+      // Firefox counts what a policy blocks among the page's errors.
+      expect(errors.filter(({ message }) => !message.includes('Content-Security-Policy'))).toEqual([]);
     }
 
     describeWebInterface({ name, withPage, served: () => site().served });
-    describeExamplePage({ withPage, downloads });
+    describeExamplePage({ withPage, downloads, sound: () => sound });
   });
 }

@@ -53,7 +53,7 @@ const drop = (page, name, bytes) =>
     Buffer.from(bytes).toString('base64'),
   );
 
-export function describeExamplePage({ withPage, downloads }) {
+export function describeExamplePage({ withPage, downloads, sound }) {
   async function save(page, pattern) {
     await page.click('#save');
     const isWhole = (path) => statSync(path).size > 0 && globSync(join(downloads, '*.{part,crdownload}')).length === 0;
@@ -63,22 +63,14 @@ export function describeExamplePage({ withPage, downloads }) {
   describe('the example page', () => {
     it('draws the microphone’s pitch, notices its loss, and saves what it heard', () =>
       withPage('', async (page) => {
-        await page.evaluate(() => {
-          const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-          navigator.mediaDevices.getUserMedia = async (constraints) => {
-            window.stream = await open(constraints);
-            return window.stream;
-          };
-        });
         await page.click('#microphone');
         await showsPitch(page, 150);
         expect(await textOf(page, '#status')).toContain('2 channels');
         await draws(page, 150, true);
-        await page.evaluate(() => stream.getTracks()[0].dispatchEvent(new Event('ended')));
-        expect([await textOf(page, '#status'), await textOf(page, '#pitch')]).toEqual([
-          expect.stringContaining('was lost'),
-          'none',
-        ]);
+        // No system event tells Chromium of a virtual device, so it looks only when it is asked for the devices.
+        await page.evaluate(() => setInterval(() => navigator.mediaDevices.enumerateDevices(), 1000));
+        await sound().whileUnplugged(() => shows(page, '#status', 'was lost'));
+        expect(await textOf(page, '#pitch')).toBe('none');
         expect(readFileSync(await save(page, 'microphone-enhanced.{webm,ogg}')).latin1Slice()).toContain('OpusHead');
       }));
 
@@ -86,9 +78,10 @@ export function describeExamplePage({ withPage, downloads }) {
       withPage('', async (page) => {
         const audio = vowel(220, 4);
         audio.channels[0].fill(0);
-        await drop(page, 'four.wav', encodeWav(audio));
+        await drop(page, 'four.wav', encodeWav(audio).subarray(0, -800));
         await page.click('[value=before]');
-        await shows(page, '#warnings', 'Channel 0 is dead');
+        await shows(page, '#warnings', 'four.wav: The audio is cut off');
+        await showsPitch(page, 220);
         await draws(page, 440, false);
         expect(await textOf(page, '#status')).toBe('four.wav: 4 channels.');
 

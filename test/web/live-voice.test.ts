@@ -92,10 +92,11 @@ describe('LiveVoice’s playback', () => {
 
   it.each([
     ['mono', [played]],
+    ['stereo that one loudspeaker plays', [played, played], 1],
     ['one side of stereo', [silent, played]],
     ['the centre of six channels', [silent, silent, played, silent, silent, silent]],
-  ])('cancels %s from the second input, and keeps the near talker', (_, channels) => {
-    const { aligned } = play(withPlayback(channels), { hasPlayback: true });
+  ])('cancels %s from the second input, and keeps the near talker', (_, channels, playbackChannelCount) => {
+    const { aligned } = play(withPlayback(channels), { hasPlayback: true, playbackChannelCount });
     expect(echoLeftDb(aligned)).toBeLessThan(-25);
     expect(levelDb(between(aligned, 5, 6.9), between(speech.channels[0], 5, 6.9))).toBeGreaterThan(-8);
   });
@@ -111,6 +112,10 @@ describe('LiveVoice’s playback', () => {
     const part = second(150, 2);
     const [plain, ready] = [false, true].map((hasPlayback) => play([part], { hasPlayback }).aligned);
     expect(snrDb(between(plain, 0, 0.9), between(ready, 0, 0.9))).toBeGreaterThan(40);
+  });
+
+  it.each([0, 1.5, 9])('refuses %d loudspeakers', (playbackChannelCount) => {
+    expect(() => play([], { hasPlayback: true, playbackChannelCount })).toThrow(/playback/);
   });
 
   it('says once that a second input needs the option', () => {

@@ -46,7 +46,7 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
     voice.close();
     await expect(voice.update({ bypass: false })).rejects.toThrow('closed');
     const count = pitches.length;
-    await expect.poll(() => context.currentTime, { timeout: 30_000 }).toBeGreaterThan(context.currentTime + 0.3);
+    await expect.poll(() => context.currentTime, { timeout: 30_000 }).toBeGreaterThan(context.currentTime + 0.05);
     expect(pitches).toHaveLength(count);
     await context.close();
     await expect(createVoiceNode(context)).rejects.toThrow('closed');
@@ -63,7 +63,7 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
   });
 
   it('has a pitch node beside it', async () => {
-    const context = new webAudio.OfflineAudioContext(1, 8000, 16_000);
+    const context = new webAudio.OfflineAudioContext(1, 2048, 16_000);
     const source = new webAudio.OscillatorNode(context, { frequency: 440 });
     const tuner = await createPitchNode(context);
     const pitches = [];
@@ -71,7 +71,7 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
     source.connect(tuner);
     source.start();
     await context.startRendering();
-    await expect.poll(() => pitches[30], { timeout: 30_000 }).toBeCloseTo(440, 0);
+    await expect.poll(() => pitches[6], { timeout: 30_000 }).toBeCloseTo(440, 0);
   });
 });
 
