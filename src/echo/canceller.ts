@@ -143,23 +143,24 @@ export class EchoCanceller implements Stage<Block> {
   }
 
   private advanceTo(end: number): void {
-    const { hop } = this.grid;
+    const { hop, sliceLength } = this.grid;
     while (this.position < end) {
       const index = Math.floor(this.position / hop);
       const from = this.position - index * hop;
-      const piece = { index, from, count: Math.min(end - this.position, hop - from) };
+      const piece = { index, from, count: Math.min(end - this.position, sliceLength - (from % sliceLength)) };
       this.cancel(vectors(), piece, this.heldAt(index));
       this.position += piece.count;
       if (this.options.live) this.emit(piece);
-      if (from + piece.count === hop) this.endHop(index);
+      if (this.position % sliceLength > 0) continue;
+      const { pathStart } = this.filter;
+      this.filter.learn(vectors(), this.position);
+      if (this.position % hop === 0) this.endHop(index, pathStart);
     }
   }
 
-  /** Learns from a whole hop. */
-  private endHop(index: number): void {
+  /** Looks for the echo after a whole hop, before which the path was thought to begin at `pathStart`. */
+  private endHop(index: number, pathStart: number): void {
     const { filter, settings } = this;
-    const { pathStart } = filter;
-    filter.learn(vectors(), index);
     if (this.state === 'trying' && filter.removedRatio > settings.provenRatio) this.state = 'cancelling';
 
     const { errors } = this.heldAt(index);

@@ -67,6 +67,7 @@ export class EchoFilter {
   beginHop(v: Vectors, index: number): void {
     const { hop, fftSize } = this.grid;
     this.reference.advanceTo(v, index * hop);
+    this.paths.holdHeads();
     const echoes = this.reference.isSilent ? undefined : this.echoes(v, index);
     for (const [microphone, tail] of this.tails.entries()) {
       v.store(tail, echoes ? v.slice(echoes[microphone], fftSize - hop, hop) : v.fill(hop, 0));
@@ -83,17 +84,22 @@ export class EchoFilter {
     return echo;
   }
 
-  /** Does a hop's share of the learning. A step begins in one of every few; while the path is new, past steps fill the others. */
-  learn(v: Vectors, index: number): void {
-    const { paths, grid } = this;
-    const isNew = (index - this.pathStart) * grid.hopSeconds <= this.settings.reuseSeconds;
-    const count = Math.max(Math.ceil(paths.entryCount / HOPS_PER_STEP), isNew ? grid.entriesPerHop : 0);
-    const hopsLeft = HOPS_PER_STEP - (index % HOPS_PER_STEP);
-    if (!this.reference.isSilent) {
-      if (hopsLeft === HOPS_PER_STEP) {
-        paths.continueStep(v, paths.entryCount);
-        this.observe(v, index);
-      } else if (isNew && !paths.isStepping && count * hopsLeft >= paths.entryCount) this.recall(v, index);
+  /**
+   * Does the slice of the learning that is due at a position. A step begins after one hop in every few, and is spread
+   * over the slices until the next. While the path is new it is hurried, and past steps fill the rest.
+   */
+  learn(v: Vectors, position: number): void {
+    const { paths } = this;
+    const { hop, sliceLength, entriesPerSlice } = this.grid;
+    const index = Math.floor(position / hop) - 1;
+    const slicesPerHop = hop / sliceLength;
+    const isNew = this.isNewAt(index);
+    const count = Math.max(Math.ceil(paths.entryCount / (HOPS_PER_STEP * slicesPerHop)), isNew ? entriesPerSlice : 0);
+    if (position % hop === 0 && !this.reference.isSilent) {
+      const hopsLeft = HOPS_PER_STEP - (index % HOPS_PER_STEP);
+      const hasRoom = !paths.isStepping && count * hopsLeft * slicesPerHop >= paths.entryCount;
+      if (hopsLeft === HOPS_PER_STEP) this.observe(v, index);
+      else if (isNew && hasRoom) this.recall(v, index);
     }
     paths.continueStep(v, count);
   }
@@ -125,6 +131,10 @@ export class EchoFilter {
       v.release(ones);
     }
     reference.clock.correct(product / square);
+  }
+
+  private isNewAt(index: number): boolean {
+    return (index - this.pathStart) * this.grid.hopSeconds <= this.settings.reuseSeconds;
   }
 
   /** Each microphone's echo over the transform that ends with a hop. Only the second half of each is right. */
@@ -198,7 +208,11 @@ export class EchoFilter {
       playbackPowers: v.columnNorms(playback, 1, width),
       pathPowers: v.load(this.paths.powers),
     };
-    const step = this.gain.update(v, seen);
+    // Steps overlap by half, so once the path is known, the curve and the weights may take turns.
+    const isNew = this.isNewAt(index);
+    const isEven = index % (2 * HOPS_PER_STEP) === 0;
+    const moves = isNew || !isEven || this.grid.stepSeconds >= this.settings.leastStepSeconds;
+    const step = this.gain.update(v, seen, moves ? this.settings.freshShare : 0);
     if (this.gain.hasChanged) {
       const { changedSeconds, reuseSeconds } = this.settings;
       if ((index - this.lastChange) * hopSeconds > reuseSeconds / 4)
@@ -213,13 +227,11 @@ export class EchoFilter {
     const [first] = heard;
     const whitened = (spectra: Vector) =>
       v.scaleBins(v.slice(spectra, 2 * width * first, 2 * width), v.sqrt(precision), width);
-    this.reference.distortion.learn(
-      v,
-      this.termEchoes(v, index, first, precision),
-      whitened(estimates),
-      whitened(errors),
-    );
-    this.paths.beginStep(v, errors, v.scaleBins(playback, step, width));
+    if (isNew || isEven) {
+      const termEchoes = this.termEchoes(v, index, first, precision);
+      this.reference.distortion.learn(v, termEchoes, whitened(estimates), whitened(errors));
+    }
+    if (moves) this.paths.beginStep(v, errors, v.scaleBins(playback, step, width));
     this.judge(v, index, v.norms(v.add(errors, estimates), width), seen, precision);
   }
 

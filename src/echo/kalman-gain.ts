@@ -73,7 +73,7 @@ export class KalmanGain {
   }
 
   /** The step for each row and bin: the weights change by this times the playback and the error. */
-  update(v: Vectors, seen: Observation): Vector {
+  update(v: Vectors, seen: Observation, newShare: number): Vector {
     const { settings, bands } = this;
     const { stepSeconds } = this.grid;
     const memory = smoothingFactor(settings.nearSeconds, stepSeconds);
@@ -97,7 +97,7 @@ export class KalmanGain {
     const shrunk = v.sqrt(v.clamp(bound, 0, 1));
     if (v.sum(shrunk) < bands.count) variance = v.mul(variance, this.repeat(v, bands.spread(v, shrunk)));
 
-    const [step, inverse] = this.step(v, variance, seen.playbackPowers, nearPower, settings.freshShare);
+    const [step, inverse] = this.step(v, variance, seen.playbackPowers, nearPower, newShare);
     v.store(this.precision, v.affine(inverse, 1 / BINS_PER_INDEPENDENT, 0));
     this.assess(v, seen.playbackPowers, seen.pathPowers);
     return step;

@@ -19,6 +19,8 @@ export class Paths {
   private readonly entries: Float32Array[];
   /** The first hop's taps from each channel to each microphone, last first. */
   private readonly heads: Float32Array[];
+  /** Those as they were when the hop in hand began. */
+  private readonly heldHeads: Float32Array[];
   /** The window that keeps a partition's taps, which the conjugate reverses. */
   private readonly support: Float32Array;
   /** The step in hand: each microphone's error, each row's playback times its gain, and the entries that are done. */
@@ -39,6 +41,7 @@ export class Paths {
     );
     this.powers = new Float32Array(width * this.rowCount);
     this.heads = allocateChannels(microphoneCount * playbackCount, hop);
+    this.heldHeads = allocateChannels(this.heads.length, hop);
     this.support = new Float32Array(fftSize).fill(1, partitionLength + 1).fill(1, 0, 1);
     this.errors = allocateChannels(microphoneCount, 2 * width);
     this.steps = allocateChannels(this.rowCount, 2 * width);
@@ -65,8 +68,13 @@ export class Paths {
     return v.load(this.entries[microphone * this.rowCount + channel]);
   }
 
+  /** Keeps what `head` gives from changing until the next call. */
+  holdHeads(): void {
+    for (const [place, head] of this.heads.entries()) this.heldHeads[place].set(head);
+  }
+
   head(v: Vectors, microphone: number, channel: number): Vector {
-    return v.load(this.heads[microphone * this.playbackCount + channel]);
+    return v.load(this.heldHeads[microphone * this.playbackCount + channel]);
   }
 
   /** Each entry is to move by its microphone's error times its row's step. */
@@ -92,10 +100,8 @@ export class Paths {
       const power = this.powers.subarray(width * row, width * (row + 1));
       v.store(power, v.mix(v.load(power), microphone > 0 ? 1 : 0, v.norms(weights, width), 1));
       if (row < this.playbackCount) {
-        v.store(
-          this.heads[microphone * this.playbackCount + row],
-          v.add(this.head(v, microphone, row), reversedTaps(v, change, hop)),
-        );
+        const head = this.heads[microphone * this.playbackCount + row];
+        v.store(head, v.add(v.load(head), reversedTaps(v, change, hop)));
       }
       v.release(error);
     }

@@ -39,6 +39,8 @@ export const ECHO = {
   reusedPastSeconds: 2,
   /** Live, that stops at so many points of transforms in a second, so that no block is late. */
   livePointsPerSecond: 8e6,
+  /** After that, steps that come closer together than this move the weights only every second time, to save work. */
+  leastStepSeconds: 0.025,
   /** A new path has been there for about this long when the search finds it, and for this long when a change is seen. */
   foundSeconds: 0.4,
   changedSeconds: 0.16,
@@ -109,8 +111,10 @@ export interface EchoGrid {
   stepSeconds: number;
   /** The least delay of the filter's first tap: the microphones wait for the playback by as much as this is negative. */
   earliestDelay: number;
-  /** The most entries of the filter that one hop changes while a path is new. */
-  entriesPerHop: number;
+  /** The learning is done in slices, one after every so many samples. */
+  sliceLength: number;
+  /** The most entries of the filter that one slice changes while a path is new. */
+  entriesPerSlice: number;
 }
 
 /** `count` samples of hop `index`, from sample `from` of it on. */
@@ -122,6 +126,8 @@ export interface Piece {
 
 export const HOPS_PER_PARTITION = 8;
 export const HOPS_PER_STEP = 4;
+/** Web Audio's block, the shortest in common use. */
+const RENDER_QUANTUM = 128;
 
 export function echoGrid(sampleRate: number, live: boolean, settings: EchoSettings): EchoGrid {
   const { transformSeconds, tailSeconds, maxDelaySeconds, marginSeconds, livePointsPerSecond } = settings;
@@ -129,6 +135,7 @@ export function echoGrid(sampleRate: number, live: boolean, settings: EchoSettin
   const partitionLength = fftSize / 2;
   const partitionCount = Math.round((tailSeconds * sampleRate) / partitionLength);
   const hop = partitionLength / HOPS_PER_PARTITION;
+  const sliceLength = live ? Math.min(hop, RENDER_QUANTUM) : hop;
   const hopSeconds = hop / sampleRate;
   const stepSeconds = HOPS_PER_STEP * hopSeconds;
   return {
@@ -141,6 +148,9 @@ export function echoGrid(sampleRate: number, live: boolean, settings: EchoSettin
     hopSeconds,
     stepSeconds,
     earliestDelay: live ? 0 : -Math.round((maxDelaySeconds + 2 * marginSeconds) * sampleRate),
-    entriesPerHop: live ? Math.floor((livePointsPerSecond * hopSeconds) / fftSize) : Number.POSITIVE_INFINITY,
+    sliceLength,
+    entriesPerSlice: live
+      ? Math.floor((livePointsPerSecond * sliceLength) / sampleRate / fftSize)
+      : Number.POSITIVE_INFINITY,
   };
 }
