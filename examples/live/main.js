@@ -2,12 +2,13 @@ import { createVoiceNode } from 'rahmonic/web';
 import { playFile, useMicrophones } from './inputs.js';
 import { labelAxis, ScrollingSpectrogram } from './spectrogram.js';
 
-const [form, canvas, progress, status, pitch, warnings] = [
+const [form, canvas, progress, status, pitch, speech, warnings] = [
   'form',
   'canvas',
   'progress',
   '#status',
   '#pitch',
+  '#speech',
   '#warnings',
 ].map((selector) => document.querySelector(selector));
 const controls = form.elements;
@@ -48,14 +49,22 @@ function connect(source, voice, signal) {
     pitch.value = f0 > 0 ? `${f0.toFixed(0)} Hz` : 'none';
   };
   voice.addEventListener('pitch', showPitch, { signal });
+  voice.addEventListener('speechstart', () => speech.toggleAttribute('hidden', false), { signal });
+  voice.addEventListener('speechend', () => speech.toggleAttribute('hidden', true), { signal });
   return speaker;
 }
 
 function applySwitches() {
   if (!session?.voice || session.playing.signal.aborted) return;
   const { voice, speaker } = session;
-  voice.update({ bypass: controls.signal.value === 'before' });
+  voice.update({ bypass: controls.signal.value === 'before', maxAttenuationDb: attenuationDb() });
   speaker.gain.setTargetAtTime(controls.listen.checked ? 1 : 0, voice.context.currentTime, 0.01);
+}
+
+/** The slider's end stands for no limit. */
+function attenuationDb() {
+  const { value, max } = controls.attenuation;
+  return value === max ? Infinity : Number(value);
 }
 
 /** Ends the sound. The picture stays, and the result can still be saved. */
@@ -63,6 +72,7 @@ function stop(message) {
   session?.playing.abort();
   controls.stop.disabled = true;
   pitch.value = 'none';
+  speech.hidden = true;
   status.textContent = message;
 }
 
@@ -85,7 +95,8 @@ async function save() {
   };
   showSaving(true);
   try {
-    const file = await session.makeFile({ signal, onProgress: (value) => Object.assign(progress, { value }) });
+    const onProgress = (value) => Object.assign(progress, { value });
+    const file = await session.makeFile({ signal, onProgress, maxAttenuationDb: attenuationDb() });
     const href = URL.createObjectURL(file);
     signal.addEventListener('abort', () => URL.revokeObjectURL(href));
     Object.assign(document.createElement('a'), { href, download: file.name }).click();

@@ -5,6 +5,7 @@ import type { InspectOptions } from '../pipeline/inspect.ts';
 import type { LocateOptions } from '../pipeline/locate.ts';
 import type { PitchOptions } from '../pipeline/pitch.ts';
 import type { SeparateOptions } from '../pipeline/separate.ts';
+import type { SpeechOptions } from '../pipeline/speech.ts';
 import type { VoiceOptions } from '../pipeline/voice.ts';
 import { backgroundSource } from './background.generated.ts';
 import type { JobName, JobRequest, JobResult, WorkerMessage } from './worker-jobs.ts';
@@ -32,6 +33,11 @@ export function enhanceInWorker(audio: AudioInput, options: Omit<EnhanceOptions,
 /** `trackPitch` in a worker. */
 export function trackPitchInWorker(audio: AudioInput, options: PitchOptions & WorkerOptions = {}) {
   return inWorker('trackPitch', audio, options);
+}
+
+/** `findSpeech` in a worker. */
+export function findSpeechInWorker(audio: AudioInput, options: SpeechOptions & WorkerOptions = {}) {
+  return inWorker('findSpeech', audio, options);
 }
 
 /** `separate` in a worker. */

@@ -2,6 +2,7 @@ export type { StoredAudio } from '../formats/collect-audio.ts';
 export { type ReadOptions, readAudio, type WavOptions, writeWav } from './audio-files.ts';
 export {
   enhanceInWorker,
+  findSpeechInWorker,
   inspectInWorker,
   locateInWorker,
   measureVoiceInWorker,

@@ -6,6 +6,7 @@ import { Enhancer } from '../pipeline/enhance.ts';
 import { chooseChannels } from '../pipeline/input.ts';
 import { Locator } from '../pipeline/locate.ts';
 import type { PitchFrame } from '../pitch/track.ts';
+import type { SpeechEvent } from '../speech/stretches.ts';
 import { Bypass } from './bypass.ts';
 import type { Renderer } from './processor.ts';
 import type { Post, VoiceChanges, VoiceSettings } from './protocol.ts';
@@ -36,7 +37,7 @@ const TALKERS_HOLD_SECONDS = 0.6;
  */
 export class LiveVoice implements Renderer {
   private readonly sampleRate: number;
-  private settings: Settings;
+  private readonly settings: Settings;
   /** The second input's channels come and go with its sources, so they are brought to this one format. */
   private readonly playback?: StreamFormat;
   private readonly post: Post;
@@ -72,7 +73,7 @@ export class LiveVoice implements Renderer {
     stream.silence ??= allocateChannels(stream.channelCount, output.length);
     const block = input.length === stream.channelCount ? input : stream.silence;
     this.takePlayback(playback, output.length);
-    stream.enhancer.push(block, this.enqueue, this.postPitch);
+    stream.enhancer.push(block, this.enqueue, this.postPitch, this.postSpeech);
     stream.locator?.push(block, this.onDirection);
     if (time > this.spokenTime + TALKERS_HOLD_SECONDS) this.postTalkers(time, []);
 
@@ -85,9 +86,19 @@ export class LiveVoice implements Renderer {
     );
   }
 
-  update({ bypass = this.bypass.isOn, azimuthDeg, elevationDeg }: VoiceChanges): void {
+  /** Makes all the changes or none. */
+  update({ bypass = this.bypass.isOn, maxAttenuationDb, azimuthDeg, elevationDeg }: VoiceChanges): void {
+    const { enhancer } = this.stream;
+    const { maxAttenuationDb: before = Number.POSITIVE_INFINITY } = this.settings;
     checkedBypass(bypass);
-    if (azimuthDeg !== undefined || elevationDeg !== undefined) this.steer(azimuthDeg, elevationDeg);
+    enhancer.setMaxAttenuation(maxAttenuationDb ?? before);
+    try {
+      if (azimuthDeg !== undefined || elevationDeg !== undefined) this.steer(azimuthDeg, elevationDeg);
+    } catch (error) {
+      enhancer.setMaxAttenuation(before);
+      throw error;
+    }
+    this.settings.maxAttenuationDb = maxAttenuationDb ?? before;
     this.bypass.isOn = bypass;
   }
 
@@ -102,7 +113,8 @@ export class LiveVoice implements Renderer {
       ? this.open(this.settings, expectedChannelCount(this.settings))
       : this.stream;
     enhancer.steer(direction);
-    this.settings = { ...this.settings, azimuthDeg: direction?.azimuthDeg, elevationDeg: direction?.elevationDeg };
+    this.settings.azimuthDeg = direction?.azimuthDeg;
+    this.settings.elevationDeg = direction?.elevationDeg;
   }
 
   private takePlayback(playback: Block, length: number): void {
@@ -129,7 +141,7 @@ export class LiveVoice implements Renderer {
   }
 
   private restart(channelCount: number): void {
-    this.stream.enhancer.flush(this.enqueue, this.postPitch);
+    this.stream.enhancer.flush(this.enqueue, this.postPitch, this.postSpeech);
     try {
       this.stream = this.open(this.settings, channelCount, this.warn);
     } catch (error) {
@@ -160,6 +172,9 @@ export class LiveVoice implements Renderer {
 
   private readonly postPitch = ({ time, f0, confidence, guess }: PitchFrame): void =>
     this.post({ type: 'event', name: 'pitch', detail: { time: this.onClock(time), f0, confidence, guess } });
+
+  private readonly postSpeech = ({ type, time }: SpeechEvent): void =>
+    this.post({ type: 'event', name: `speech${type}`, detail: { time: this.onClock(time) } });
 
   private readonly onDirection = ({ time, talkers }: DirectionFrame): void =>
     this.postTalkers(this.onClock(time), talkers);

@@ -17,6 +17,7 @@ export interface VoiceSettings
     | 'beamformer'
     | 'dereverberation'
     | 'method'
+    | 'model'
     | 'fmin'
     | 'fmax'
     | 'preset'
@@ -33,7 +34,7 @@ export interface VoiceSettings
 }
 
 /** What can change while a voice node runs. What is left out stays as it is. */
-export interface VoiceChanges extends Pick<VoiceSettings, 'bypass' | 'elevationDeg'> {
+export interface VoiceChanges extends Pick<VoiceSettings, 'bypass' | 'maxAttenuationDb' | 'elevationDeg'> {
   /** Turns the beam, which needs the array. With `null` it follows whoever speaks. */
   azimuthDeg?: number | null;
 }
@@ -44,6 +45,9 @@ export type VoicePitch = LightFrame;
 /** The `detail` of each of a voice node's events. */
 export interface VoiceEvents {
   pitch: VoicePitch;
+  /** Told once speech or a pause has lasted long enough. `time` is when it began, on the context's clock. */
+  speechstart: { time: number };
+  speechend: { time: number };
   /** Four times a second, those who speak, the strongest first. `time` is on the context's clock. */
   talkers: { time: number; talkers: LocatedTalker[] };
 }

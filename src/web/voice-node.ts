@@ -16,7 +16,7 @@ export interface VoiceNodeOptions extends VoiceSettings {
   onWarning?: (message: string) => void;
 }
 
-/** Takes the microphones' channels and gives one enhanced channel, with a `pitch` event for every 10 ms. */
+/** Takes the microphones' channels and gives one enhanced channel, with events for its pitch, its speech and its talkers. */
 export interface VoiceNode extends RahmonicNode<VoiceEvents> {
   /** Seconds by which the output follows the input. */
   readonly latency: number;
@@ -24,7 +24,12 @@ export interface VoiceNode extends RahmonicNode<VoiceEvents> {
   update(changes: VoiceChanges): Promise<void>;
 }
 
-const CHANGE_NAMES: OptionNames<VoiceChanges> = { bypass: true, azimuthDeg: true, elevationDeg: true };
+const CHANGE_NAMES: OptionNames<VoiceChanges> = {
+  bypass: true,
+  maxAttenuationDb: true,
+  azimuthDeg: true,
+  elevationDeg: true,
+};
 
 const NAMES: OptionNames<VoiceNodeOptions> = {
   ...CHANGE_NAMES,
@@ -36,11 +41,11 @@ const NAMES: OptionNames<VoiceNodeOptions> = {
   beamformer: true,
   dereverberation: true,
   method: true,
+  model: true,
   fmin: true,
   fmax: true,
   preset: true,
   beamOnly: true,
-  maxAttenuationDb: true,
   loudnessLufs: true,
   talkers: true,
   workletUrl: true,

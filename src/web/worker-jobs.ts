@@ -4,6 +4,7 @@ import { type InspectOptions, Inspector } from '../pipeline/inspect.ts';
 import { type LocateOptions, Locator } from '../pipeline/locate.ts';
 import { type PitchOptions, PitchTracker } from '../pipeline/pitch.ts';
 import { type SeparatedTalker, type SeparateOptions, Separator, type SeparatorListener } from '../pipeline/separate.ts';
+import { pairEvents, SpeechDetector, type SpeechOptions, type SpeechStretch } from '../pipeline/speech.ts';
 import { VoiceMeter, type VoiceOptions } from '../pipeline/voice.ts';
 import { type PitchFrame, TrackBuilder } from '../pitch/track.ts';
 
@@ -76,6 +77,16 @@ const JOBS = {
           const { samples, track } = voiceOf(index);
           return { ...talker, audio: { sampleRate: options.sampleRate, channels: [samples] }, pitch: track.build() };
         }),
+    };
+  },
+  findSpeech(options: StreamFormat & SpeechOptions): Job<SpeechStretch[]> {
+    const detector = new SpeechDetector({ ...options, live: options.live ?? false });
+    const stretches: SpeechStretch[] = [];
+    const collect = pairEvents((stretch) => stretches.push(stretch));
+    return {
+      push: (block) => detector.push(block, collect),
+      flush: () => detector.flush(collect),
+      result: () => stretches,
     };
   },
   locate: (options: StreamFormat & LocateOptions) => new Locator({ ...options, live: options.live ?? false }),

@@ -41,6 +41,7 @@ describe('the functions in a worker', () => {
   it.each([
     ['enhance', { outputRate: 8000, playback }],
     ['trackPitch', { fmax: 400 }],
+    ['findSpeech', { paddingSeconds: 0.1 }],
     ['separate', { array }],
     ['locate', { array }],
     ['inspect', { array }],

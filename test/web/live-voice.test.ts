@@ -76,6 +76,44 @@ describe('LiveVoice’s bypass', () => {
   });
 });
 
+describe('LiveVoice on speech in noise', () => {
+  const turns = [
+    [1, 2.5],
+    [4, 5],
+  ];
+  const { mixture } = simulate({
+    array: { microphones: [[0, 0, 0]] },
+    seconds: 6,
+    talkers: [{ turns }],
+    noises: [{ kind: 'pink', field: 'sensor', snrDb: 15 }],
+  });
+  const parts = secondsOf(mixture);
+
+  it('tells on the context’s clock when speech starts and ends, also when a new format cuts it short', () => {
+    const { events } = play([...parts, ...parts.slice(0, 2), second(150, 2)]);
+    const [starts, ends] = ['speechstart', 'speechend'].map((name) => events(name).map(({ time }) => time - START));
+    const near = (time) => expect.closeTo(time, 0);
+    expect(starts.slice(0, 3)).toEqual([1, 4, 7].map(near));
+    expect(ends.slice(0, 3)).toEqual([2.5, 5, 8].map(near));
+  });
+
+  it('changes its attenuation with no click, and is then as if it had begun so', () => {
+    const change = (voice, second) => second === 3 && voice.update({ maxAttenuationDb: 6 });
+    const [changed, mild] = [play(parts, {}, change).aligned, play(parts, { maxAttenuationDb: 6 }).aligned];
+    const noiseDb = (...times) => levelDb(between(changed, ...times), between(mixture.channels[0], ...times));
+    expect(noiseDb(2.7, 2.9)).toBeLessThan(-12);
+    expect(noiseDb(3.1, 3.8)).toBeCloseTo(-6, 0);
+    expect(largestStep(between(changed, 2.9, 3.1))).toBeLessThanOrEqual(largestStep(between(mild, 2.9, 3.1)) * 1.01);
+    expect(snrDb(between(mild, 3.05), between(changed, 3.05))).toBeGreaterThan(40);
+  });
+
+  it('keeps the attenuation for a stream of another format', () => {
+    const change = (voice, second) => second === 0 && voice.update({ maxAttenuationDb: 0 });
+    const { aligned } = play([second(150, 2), parts[0]], {}, change);
+    expect(levelDb(between(aligned, 1.2, 1.9), between(parts[0].channels[0], 0.2, 0.9))).toBeCloseTo(0, 0);
+  });
+});
+
 describe('LiveVoice’s playback', () => {
   const { mixture, playback, speech } = simulate({
     array: 'line:2x0.1',
@@ -155,12 +193,14 @@ describe('LiveVoice with two talkers at an array', () => {
 
   it('changes nothing on a change that it refuses', () => {
     const parts = secondsOf({ channels }).slice(0, 1);
-    const { aligned } = play(parts, settings, (voice) => {
-      expect(() => voice.update({ bypass: true, azimuthDeg: Number.NaN })).toThrow('azimuth');
+    const filtered = { ...settings, beamOnly: false };
+    const { aligned } = play(parts, filtered, (voice) => {
+      expect(() => voice.update({ bypass: true, maxAttenuationDb: 0, azimuthDeg: Number.NaN })).toThrow('azimuth');
+      expect(() => voice.update({ maxAttenuationDb: -1, azimuthDeg: 200 })).toThrow('0 dB or more');
       expect(() => voice.update({ bypass: 1, azimuthDeg: 200 })).toThrow('true or false');
       expect(() => voice.update({ azimuthDeg: null, elevationDeg: 10 })).toThrow('half a direction');
     });
-    expect(aligned).toEqual(play(parts, settings).aligned);
+    expect(aligned).toEqual(play(parts, filtered).aligned);
   });
 
   it('tells who speaks from where, and that nobody does once the input is gone', () => {
