@@ -35,6 +35,10 @@ export class EchoFilter {
   private readonly frequencies: Float32Array;
   /** Where the hops within that window begin and end. */
   private readonly hopEdges: Float32Array;
+  /** The step from which the loudspeaker's curve has yet to learn, and its spectra at one microphone. */
+  private curveStep?: { index: number; microphone: number };
+  private readonly whitenedEstimate: Float32Array;
+  private readonly whitenedError: Float32Array;
   private lastChange = Number.NEGATIVE_INFINITY;
   /** Running sums of what the microphones hear and of what is played. */
   private heardPower = 0;
@@ -49,6 +53,7 @@ export class EchoFilter {
     this.gain = new KalmanGain(settings, grid, playback.channelCount);
     this.paths = new Paths(grid, microphones.channelCount, playback.channelCount);
     this.tails = allocateChannels(microphones.channelCount, grid.hop);
+    [this.whitenedEstimate, this.whitenedError] = allocateChannels(2, 2 * width);
     this.window = new Float32Array(fftSize);
     this.window.set(makeWindow('hann', partitionLength), partitionLength);
     this.hopEdges = new Float32Array(HOPS_PER_PARTITION + 1).map((_, edge) => partitionLength + edge * grid.hop);
@@ -58,6 +63,7 @@ export class EchoFilter {
   /** Forgets the path. The new one began at a hop, and gives the microphones at most this power over the playback's. */
   restart(v: Vectors, index: number, powerRatio: number): void {
     this.paths.clear();
+    this.curveStep = undefined;
     this.gain.restart(v, powerRatio);
     this.removedRatio = 1;
     this.pathStart = Math.max(0, index);
@@ -94,12 +100,17 @@ export class EchoFilter {
     const index = Math.floor(position / hop) - 1;
     const slicesPerHop = hop / sliceLength;
     const isNew = this.isNewAt(index);
-    const count = Math.max(Math.ceil(paths.entryCount / (HOPS_PER_STEP * slicesPerHop)), isNew ? entriesPerSlice : 0);
+    // Where blocks are shorter than a hop, the slice that begins a step has work enough.
+    const spared = slicesPerHop > 1 ? 1 : 0;
+    const evenCount = Math.ceil(paths.entryCount / (HOPS_PER_STEP * slicesPerHop - spared));
+    const count = Math.max(evenCount, isNew ? entriesPerSlice : 0);
     if (position % hop === 0 && !this.reference.isSilent) {
       const hopsLeft = HOPS_PER_STEP - (index % HOPS_PER_STEP);
       const hasRoom = !paths.isStepping && count * hopsLeft * slicesPerHop >= paths.entryCount;
       if (hopsLeft === HOPS_PER_STEP) this.observe(v, index);
       else if (isNew && hasRoom) this.recall(v, index);
+      if (hopsLeft === 1) this.learnCurve(v);
+      if (hopsLeft === HOPS_PER_STEP && spared > 0) return;
     }
     paths.continueStep(v, count);
   }
@@ -224,12 +235,13 @@ export class EchoFilter {
     const { lateness, information } = this.lateness(v, cross, seen.echoPower, precision);
     this.reference.clock.update((index + 1) * hop, lateness, information);
 
-    const [first] = heard;
-    const whitened = (spectra: Vector) =>
-      v.scaleBins(v.slice(spectra, 2 * width * first, 2 * width), v.sqrt(precision), width);
     if (isNew || isEven) {
-      const termEchoes = this.termEchoes(v, index, first, precision);
-      this.reference.distortion.learn(v, termEchoes, whitened(estimates), whitened(errors));
+      const [microphone] = heard;
+      const whitened = (spectra: Vector) =>
+        v.scaleBins(v.slice(spectra, 2 * width * microphone, 2 * width), v.sqrt(precision), width);
+      v.store(this.whitenedEstimate, whitened(estimates));
+      v.store(this.whitenedError, whitened(errors));
+      this.curveStep = { index, microphone };
     }
     if (moves) this.paths.beginStep(v, errors, v.scaleBins(playback, step, width));
     this.judge(v, index, v.norms(v.add(errors, estimates), width), seen, precision);
@@ -247,11 +259,18 @@ export class EchoFilter {
       this.restart(v, index - 3 * HOPS_PER_PARTITION, this.heardPower / this.playedPower);
   }
 
+  private learnCurve(v: Vectors): void {
+    if (!this.curveStep) return;
+    const echoes = this.termEchoes(v, this.curveStep.index, this.curveStep.microphone);
+    this.reference.distortion.learn(v, echoes, v.load(this.whitenedEstimate), v.load(this.whitenedError));
+    this.curveStep = undefined;
+  }
+
   /** The whitened echo of each term of the distortion at one microphone, through the partition that holds the direct sound. */
-  private termEchoes(v: Vectors, index: number, microphone: number, precision: Vector): Vector[] {
+  private termEchoes(v: Vectors, index: number, microphone: number): Vector[] {
     const { reference } = this;
     const { fftSize, width } = this.grid;
-    const whitening = v.sqrt(precision);
+    const whitening = v.sqrt(v.load(this.gain.precision));
     const window = v.load(this.window);
     const echoes = reference.distortion.orders.map(() => v.fill(2 * width, 0));
     for (let channel = 0; channel < reference.channelCount; channel++) {

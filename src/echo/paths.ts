@@ -15,7 +15,7 @@ export class Paths {
   private readonly microphoneCount: number;
   private readonly playbackCount: number;
   private readonly rowCount: number;
-  private readonly weights: Float32Array;
+  private readonly columns: Float32Array[];
   private readonly entries: Float32Array[];
   /** The first hop's taps from each channel to each microphone, last first. */
   private readonly heads: Float32Array[];
@@ -35,9 +35,9 @@ export class Paths {
     this.playbackCount = playbackCount;
     this.rowCount = partitionCount * playbackCount;
     this.entryCount = this.doneCount = this.rowCount * microphoneCount;
-    this.weights = new Float32Array(2 * width * this.entryCount);
-    this.entries = Array.from({ length: this.entryCount }, (_, entry) =>
-      this.weights.subarray(2 * width * entry, 2 * width * (entry + 1)),
+    this.columns = allocateChannels(microphoneCount, 2 * width * this.rowCount);
+    this.entries = this.columns.flatMap((column) =>
+      Array.from({ length: this.rowCount }, (_, row) => column.subarray(2 * width * row, 2 * width * (row + 1))),
     );
     this.powers = new Float32Array(width * this.rowCount);
     this.heads = allocateChannels(microphoneCount * playbackCount, hop);
@@ -52,15 +52,21 @@ export class Paths {
   }
 
   clear(): void {
-    for (const values of [this.weights, this.powers, ...this.heads]) values.fill(0);
+    for (const values of [...this.columns, this.powers, ...this.heads]) values.fill(0);
     this.doneCount = this.entryCount;
   }
 
   /** Each microphone's echo of the rows' spectra. Only the second half of each is right. */
   echoes(v: Vectors, playback: Vector): Vector[] {
-    const { width } = this.grid;
-    const spectra = v.adjointProduct(v.load(this.weights), playback, this.rowCount, width);
-    return this.errors.map((_, microphone) => v.inverseFft(v.slice(spectra, 2 * width * microphone, 2 * width)));
+    const { fftSize, width } = this.grid;
+    // One column at a time stays in the processor's cache.
+    return this.columns.map((column) => {
+      const echo = v.allocate(fftSize);
+      const weights = v.load(column);
+      v.place(echo, 0, v.inverseFft(v.adjointProduct(weights, playback, this.rowCount, width)));
+      v.release(weights);
+      return echo;
+    });
   }
 
   /** The partition that holds the direct sound. */
