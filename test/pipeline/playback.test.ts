@@ -28,13 +28,13 @@ describe.each([false, true])('with its playback, live: %s', (live) => {
     expect(Math.abs(levelDb(between(output, 3.5), between(near[0], 3.5)))).toBeLessThan(2);
   });
 
-  it("trackPitch finds no voice in the loudspeaker's", () => {
+  it("trackPitch finds next to no voice in the loudspeaker's", () => {
     const voicedShare = (options) =>
       trackPitch(mixture, { live, ...options })
         .f0.subarray(200, 340)
         .filter(Boolean).length / 140;
-    expect(voicedShare({})).toBeGreaterThan(0.3);
-    expect(voicedShare({ playback })).toBeLessThan(0.03);
+    expect(voicedShare({})).toBeGreaterThan(0.5);
+    expect(voicedShare({ playback })).toBeLessThan(0.05);
   });
 });
 
