@@ -65,7 +65,8 @@ export * from './metrics/index.ts';
 // The spatial stages, and the STFT that drives them.
 export { type Stage, sink } from './dsp/stage.ts';
 export { InverseStft, type Spectra, Stft, type StftLayout, type StftOptions, stftLayout } from './dsp/stft.ts';
-export { AdaptiveBeam, type AdaptiveBeamOptions } from './beam/adaptive-beam.ts';
+export { AdaptiveBeam } from './beam/adaptive-beam.ts';
+export type { AdaptiveBeamOptions } from './beam/options.ts';
 export {
   ChannelCheck,
   type ChannelCheckOptions,

@@ -1,22 +1,17 @@
 import { checkOptions } from '../dsp/options.ts';
 import type { Stage } from '../dsp/stage.ts';
-import type { Spectra, StftLayout } from '../dsp/stft.ts';
+import type { Spectra } from '../dsp/stft.ts';
+import type { TalkerHints } from '../masks/masks.ts';
 import { LiveBeam } from './live-beam.ts';
-import { Separation, type SeparationOptions } from './separation.ts';
+import type { AdaptiveBeamOptions } from './options.ts';
+import { Separation } from './separation.ts';
 import { everyone, type TalkerFrame } from './talker-frame.ts';
 
-/** Settings of an `AdaptiveBeam`. */
-export interface AdaptiveBeamOptions {
-  layout: StftLayout;
-  channelCount: number;
-  /** How long frames wait, so that their beam is also learnt from what follows them. 0 is live. */
-  lookAheadSeconds: number;
-  /** Seconds by which the talker reaches each channel. Without them, the beam finds and follows the talkers itself. */
-  delays?: ArrayLike<number>;
-}
-
 /** The stage that makes the talkers' streams of the channels. */
-export function talkerBeams(options: SeparationOptions, next: Stage<TalkerFrame>): LiveBeam | Separation {
+export function talkerBeams(
+  options: AdaptiveBeamOptions & TalkerHints,
+  next: Stage<TalkerFrame>,
+): LiveBeam | Separation {
   const waits = Math.round(options.lookAheadSeconds / options.layout.hopSeconds) > 0;
   return waits ? new Separation(options, next) : new LiveBeam(options, next);
 }
@@ -30,7 +25,13 @@ export class AdaptiveBeam implements Stage<Spectra> {
   private readonly beams: Stage<Spectra>;
 
   constructor(options: AdaptiveBeamOptions, next: Stage<Spectra>) {
-    checkOptions('AdaptiveBeam', options, { layout: true, channelCount: true, lookAheadSeconds: true, delays: true });
+    checkOptions('AdaptiveBeam', options, {
+      layout: true,
+      channelCount: true,
+      lookAheadSeconds: true,
+      delays: true,
+      array: true,
+    });
     const beams = talkerBeams(options, everyone(options.layout, next));
     this.beams = beams;
     this.latencyFrames = beams.latencyFrames;

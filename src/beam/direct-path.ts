@@ -1,7 +1,7 @@
 import { writeDelay } from '../dsp/delay.ts';
 import { peakLag } from '../dsp/phase-transform.ts';
 import type { StftLayout } from '../dsp/stft.ts';
-import { TINY, type Vector } from '../kernels/vectors.ts';
+import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import type { Cholesky } from '../linalg/cholesky.ts';
 import { type Matrix, StoredMatrix } from '../linalg/matrix.ts';
 
@@ -12,6 +12,8 @@ export const DIRECT_PATH_SETTINGS = {
   sureShare: 0.02,
   /** In a room the bins stray from any pure delay, so the path counts by this power of its fit to the trusted ones. */
   fitExponent: 4,
+  /** A channel is inverted if its correlation reaches this many times as far down as up. */
+  invertedRatio: 1.3,
   /** A talker who moves is heard in each place too briefly to learn the room's part, and leans on the path far more. */
   moving: { priorStrength: 100, fitExponent: 2 },
 };
@@ -38,21 +40,29 @@ export class DirectPath {
   fit(steering: Matrix, trust: Vector, reference: number, levels: Float32Array): void {
     const { v } = steering;
     const { fftSize, sampleRate, binCount } = this.layout;
-    const { priorStrength, fitExponent } = this.isMoving ? DIRECT_PATH_SETTINGS.moving : DIRECT_PATH_SETTINGS;
+    const { invertedRatio, sureShare, moving } = DIRECT_PATH_SETTINGS;
+    const { priorStrength, fitExponent } = this.isMoving ? moving : DIRECT_PATH_SETTINGS;
     const cross = steering.timesConjugate(steering.row(reference).scaled(v.mul(trust, trust)));
     const mostHeight = v.dot(trust, trust) / binCount + TINY;
     let agreement = 0;
     levels.forEach((level, channel) => {
-      const correlation = v.inverseFft(cross.row(channel).data);
+      const signed = v.inverseFft(cross.row(channel).data);
+      // A microphone may be wired the other way round.
+      const polarity = v.maximum(v.abs(signed)) > invertedRatio * v.maximum(signed) ? -1 : 1;
+      const correlation = v.affine(signed, polarity, 0);
       const height = v.maximum(correlation);
       const lag = peakLag(v, correlation, fftSize / 2);
       // A silent channel has no noise either, so the least part of the path in it would outweigh all others.
-      const gain = height > SILENT_FIT * mostHeight ? Math.sqrt(level) : 0;
+      const gain = height > SILENT_FIT * mostHeight ? polarity * Math.sqrt(level) : 0;
       writeDelay(this.path.values, this.layout, channel, lag / sampleRate, gain, 0, binCount);
       agreement += height;
     });
     const fit = Math.min(1, agreement / mostHeight);
-    this.strength = priorStrength * Math.min(1, agreement / DIRECT_PATH_SETTINGS.sureShare) * fit ** fitExponent;
+    this.strength = priorStrength * Math.min(1, agreement / sureShare) * fit ** fitExponent;
+  }
+
+  forget(v: Vectors, channels: readonly number[]): void {
+    this.path.store(this.path.load(v).without(channels));
   }
 
   /** What speech from along the path would add to a step of the power iteration from `steering`. */

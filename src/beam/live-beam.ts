@@ -1,7 +1,8 @@
 import { silentChannels } from '../channels/present-channels.ts';
+import { Bearings } from '../direction/bearings.ts';
 import { FrameHistory } from '../dsp/frame-history.ts';
 import { type Stage, smoothingFactor } from '../dsp/stage.ts';
-import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import { allocateSpectra, type Spectra } from '../dsp/stft.ts';
 import { TINY, vectors } from '../kernels/vectors.ts';
 import { StoredCholesky } from '../linalg/cholesky.ts';
 import { Matrix, StoredMatrix } from '../linalg/matrix.ts';
@@ -9,7 +10,10 @@ import { mixByLevel, OwnChannels } from '../masks/own-channels.ts';
 import { noiseMask, onsets, smoothFrames, speechMask } from '../masks/presence.ts';
 import { Bins } from './bins.ts';
 import { LIVE_TURN_SETTINGS, LiveTalker, LiveTurns } from './live-turns.ts';
+import { MovingBeam } from './moving-beam.ts';
+import type { Mvdr } from './mvdr.ts';
 import { NOISE_SETTINGS, NoiseCovariance } from './noise-covariance.ts';
+import type { AdaptiveBeamOptions } from './options.ts';
 import type { TalkerFrame, TalkerStream } from './talker-frame.ts';
 
 export const LIVE_BEAM_SETTINGS = {
@@ -33,21 +37,23 @@ export const LIVE_BEAM_SETTINGS = {
 };
 
 /** The most times that `learn` yields. */
-const STEP_COUNT = 14;
+const STEP_COUNT = 15;
 
-export interface LiveBeamOptions {
-  layout: StftLayout;
-  channelCount: number;
-  /** Seconds by which the talker reaches each channel. Without them, the beam follows whoever speaks. */
-  delays?: ArrayLike<number>;
+/** The best beam in a block, and the evidence for the current talker. */
+interface Heard {
+  beam: Mvdr;
+  evidence: number;
 }
+
+type Steered = Pick<LiveTalker, 'steering' | 'beam'>;
 
 /** Gives one stream, of whoever speaks, without waiting. It learns from each block of frames during the next. */
 export class LiveBeam implements Stage<Spectra> {
   readonly latencyFrames = 0;
-  private readonly options: LiveBeamOptions;
+  private readonly options: AdaptiveBeamOptions;
   private readonly next: Stage<TalkerFrame>;
   private readonly bins: Bins;
+  private readonly bearings?: Bearings;
   private readonly stride: number;
   /** Frames from one block to the next. */
   private readonly period: number;
@@ -62,19 +68,21 @@ export class LiveBeam implements Stage<Spectra> {
   private delays?: ArrayLike<number>;
   private noise!: NoiseCovariance;
   private turns!: LiveTurns;
+  private moving?: MovingBeam;
   private ownChannels!: OwnChannels;
   private absent: number[] = [];
   private learning?: Iterator<void>;
   private owesStep = false;
   private mixingSeconds = 0;
 
-  constructor(options: LiveBeamOptions, next: Stage<TalkerFrame>) {
+  constructor(options: AdaptiveBeamOptions, next: Stage<TalkerFrame>) {
     const { layout, channelCount } = options;
     const { blockFrames, sampleSeconds } = LIVE_BEAM_SETTINGS;
     this.options = options;
     this.next = next;
     this.delays = options.delays;
     this.bins = new Bins(layout);
+    this.bearings = Bearings.for(options.array, layout);
     this.stride = Math.max(1, Math.round(sampleSeconds / layout.hopSeconds));
     this.period = blockFrames * this.stride;
     this.history = new FrameHistory(2 * layout.width * channelCount, 2 * this.period + 1);
@@ -117,7 +125,7 @@ export class LiveBeam implements Stage<Spectra> {
     if (!delays) this.turns.current.steering.copyFrom(steering);
     this.noise.isSteeringFixed = delays !== undefined;
     this.noise.forget(LIVE_BEAM_SETTINGS.turnForgetting);
-    this.design([this.turns.current, this.turns.challenger]);
+    this.design([this.turns.current, ...this.rivals]);
   }
 
   flush(): void {
@@ -145,56 +153,95 @@ export class LiveBeam implements Stage<Spectra> {
       () => new LiveTalker(this.bins, channelCount, this.delays),
       this.period * layout.hopSeconds,
     );
+    const bearings = this.delays ? undefined : this.bearings;
+    this.moving = bearings && new MovingBeam(this.bins, channelCount, bearings, this.period * layout.hopSeconds);
     this.learning = undefined;
     this.mixingSeconds = 0;
   }
 
   /** Learns from the block that starts at a frame. It yields between steps, so that no frame takes long. */
   private *learn(first: number): Generator<void> {
-    const { bins, noise, turns, delays } = this;
+    const { turns, moving, absent } = this;
     const { blockFrames, iterations } = LIVE_BEAM_SETTINGS;
     const { layout, channelCount } = this.options;
-    const { width, hopSeconds } = layout;
-    const { absent } = this;
-    const forgetting = smoothingFactor(NOISE_SETTINGS.memorySeconds, this.period * hopSeconds);
     const frames = (v = vectors()) =>
-      new Matrix(v, this.history.load(v, first, blockFrames, this.stride), channelCount, width).without(
+      new Matrix(v, this.history.load(v, first, blockFrames, this.stride), channelCount, layout.width).without(
         [...absent, ...this.absent],
         false,
       );
 
-    // Every beam is tried on the new frames, and the masks come from the best.
-    let block = frames();
-    let { v } = block;
-    if (v.maximum(block.data) <= TINY) return;
-    let best = { talker: turns.current, advantage: Number.NEGATIVE_INFINITY };
-    let evidence = 0;
-    for (const talker of delays ? turns.talkers : [...turns.talkers, turns.challenger]) {
-      const power = talker.beam.apply(block).powers();
-      const isCurrent = talker === turns.current;
-      if (isCurrent) evidence = talker.beam.evidence(v, power);
-      const advantage = isCurrent ? LIVE_TURN_SETTINGS.challengeMargin : talker.beam.evidence(v, power) - evidence;
-      if (!isCurrent) turns.compare(talker, advantage);
-      if (advantage <= best.advantage) continue;
-      best = { talker, advantage };
-      v.store(this.power, bins.smooth(v, power));
-    }
+    const heard = this.listen(frames());
+    if (!heard) return;
     yield;
-    if (!delays) {
-      v = vectors();
-      const power = v.load(this.power);
-      const snr = best.talker.beam.snr(v, smoothFrames(v, power, width));
-      v.store(this.mask, speechMask(v, snr, onsets(v, power, this.recentPower, this.stride * hopSeconds)));
-      yield;
-      this.covariance.store(frames().outerProducts(v.load(this.mask)));
-      yield;
-      turns.add(bins.steadied(this.covariance.load(vectors()), evidence));
-      yield;
+    if (this.delays) {
+      yield* this.learnNoise(frames);
+      return this.design(turns.talkers);
     }
-    block = frames();
+    yield* this.learnSpeech(frames, heard);
+    yield* this.learnNoise(frames);
+    let v = vectors();
+    turns.current.steering.refine(turns.currentSpeech(v), this.factor.load(v), iterations);
+    yield;
+    this.design(turns.talkers);
+    // The current beam does not wait for what follows.
+    yield;
+    turns.settle(vectors());
+    yield;
+    v = vectors();
+    turns.challenger.steering.refine(turns.challenger.speech.load(v), this.factor.load(v), iterations);
+    yield;
+    moving?.follow(turns.challenger.steering.trusted(vectors()), heard.evidence);
+    yield;
+    this.design(this.rivals);
+    yield;
+    turns.current.steering.fitDirectPath(vectors());
+  }
+
+  /** Tries every beam on new frames, and keeps the power in the best, from which the masks come. Gives nothing in silence. */
+  private listen(frames: Matrix): Heard | undefined {
+    const { v } = frames;
+    const { turns } = this;
+    if (v.maximum(frames.data) <= TINY) return undefined;
+    const rivals = this.delays ? [] : [...turns.talkers.slice(1), turns.challenger];
+    let best = {
+      beam: turns.current.beam,
+      power: turns.current.beam.apply(frames).powers(),
+      advantage: LIVE_TURN_SETTINGS.challengeMargin,
+    };
+    const evidence = best.beam.evidence(v, best.power);
+    for (const rival of rivals) {
+      const power = rival.beam.apply(frames).powers();
+      const advantage = rival.beam.evidence(v, power) - evidence;
+      turns.compare(rival, advantage);
+      if (advantage > best.advantage) best = { beam: rival.beam, power, advantage };
+    }
+    this.moving?.compare(frames, evidence);
+    v.store(this.power, this.bins.smooth(v, best.power));
+    return { beam: best.beam, evidence };
+  }
+
+  private *learnSpeech(frames: () => Matrix, { beam, evidence }: Heard): Generator<void> {
+    const { width, hopSeconds } = this.options.layout;
+    const v = vectors();
+    const power = v.load(this.power);
+    const snr = beam.snr(v, smoothFrames(v, power, width));
+    v.store(this.mask, speechMask(v, snr, onsets(v, power, this.recentPower, this.stride * hopSeconds)));
+    yield;
+    this.covariance.store(frames().outerProducts(v.load(this.mask)));
+    yield;
+    this.turns.add(this.bins.steadied(this.covariance.load(vectors()), evidence));
+    yield;
+  }
+
+  private *learnNoise(frames: () => Matrix): Generator<void> {
+    const { bins, noise } = this;
+    const seconds = this.period * this.options.layout.hopSeconds;
+    const forgetting = smoothingFactor(NOISE_SETTINGS.memorySeconds, seconds);
+    const block = frames();
+    const { v, rows, width } = block;
     const input = block.powers();
-    v.store(this.mask, noiseMask(v, v.load(this.power), bins.smooth(v, v.affine(input, 1 / channelCount, 0)), width));
-    noise.measure(block, input, turns.current.beam.reference, this.period * hopSeconds, forgetting);
+    v.store(this.mask, noiseMask(v, v.load(this.power), bins.smooth(v, v.affine(input, 1 / rows, 0)), width));
+    noise.measure(block, input, this.turns.current.beam.reference, seconds, forgetting);
     yield;
     noise.add(frames(), v.load(this.mask), forgetting);
     yield;
@@ -202,26 +249,16 @@ export class LiveBeam implements Stage<Spectra> {
     yield;
     this.factor.store(noise.factorise(this.covariance.load(vectors()).without(this.absent)));
     yield;
-    if (!delays) {
-      turns.current.steering.refine(turns.currentSpeech(vectors()), this.factor.load(v), iterations);
-      yield;
-    }
-    this.design(turns.talkers);
-    if (delays) return;
-    // The current beam does not wait for what follows.
-    yield;
-    turns.settle(vectors());
-    yield;
-    turns.challenger.steering.refine(turns.challenger.speech.load(vectors()), this.factor.load(v), iterations);
-    yield;
-    this.design([turns.challenger]);
-    yield;
-    turns.current.steering.fitDirectPath(vectors());
   }
 
-  private design(talkers: readonly LiveTalker[]): void {
+  /** The beams that belong to no talker. */
+  private get rivals(): Steered[] {
+    return this.moving ? [this.turns.challenger, this.moving] : [this.turns.challenger];
+  }
+
+  private design(beams: readonly Steered[]): void {
     const noise = this.factor.load(vectors());
-    for (const { beam, steering } of talkers) beam.design(steering, noise, this.absent);
+    for (const { beam, steering } of beams) beam.design(steering, noise, this.absent);
   }
 
   /** A beam that has lost a channel no longer passes the talker unchanged, so all are replaced at once. */
@@ -241,9 +278,10 @@ export class LiveBeam implements Stage<Spectra> {
           .times(sum === noise.sum ? 1 : forgetting),
       );
     }
+    for (const { steering } of this.delays ? [] : talkers) steering.forget(vectors(), absent);
     noise.forget(forgetting);
     this.factor.store(noise.factorise(noise.mean(vectors())));
-    this.design(talkers);
+    this.design([...turns.talkers, ...this.rivals]);
   }
 
   private filter(frame: Matrix): Matrix {
@@ -261,6 +299,7 @@ export class LiveBeam implements Stage<Spectra> {
   private bestBeam(frame: Matrix): Matrix {
     const { frameMargin, frameLead } = LIVE_BEAM_SETTINGS;
     const { talkers } = this.turns;
+    if (this.moving?.isBetter) return this.moving.beam.apply(frame);
     if (talkers.length === 1) return talkers[0].beam.apply(frame);
     const outputs = talkers.map((talker, index) => {
       const output = talker.beam.apply(frame);

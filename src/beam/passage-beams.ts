@@ -1,3 +1,4 @@
+import { Bearings } from '../direction/bearings.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import { StoredCholesky } from '../linalg/cholesky.ts';
@@ -8,6 +9,7 @@ import { dominance, noiseMask, onsets, smoothFrames, speechMask } from '../masks
 import type { Bins } from './bins.ts';
 import { Mvdr } from './mvdr.ts';
 import { NOISE_SETTINGS, NoiseCovariance } from './noise-covariance.ts';
+import type { AdaptiveBeamOptions } from './options.ts';
 import type { Steering } from './steering.ts';
 import { TalkerModel } from './talker-model.ts';
 
@@ -45,13 +47,14 @@ interface Heard {
 export class PassageBeams {
   private readonly bins: Bins;
   private readonly delays?: ArrayLike<number>;
+  private readonly bearings?: Bearings;
   private readonly noise: NoiseCovariance;
   private readonly factor: StoredCholesky;
   private readonly models: TalkerModel[] = [];
   private readonly designs = new Map<string, Mvdr>();
 
-  /** With `delays` in seconds, the one talker's steering is given and not learnt. */
-  constructor(bins: Bins, channelCount: number, delays?: ArrayLike<number>) {
+  constructor(bins: Bins, { channelCount, delays, array }: AdaptiveBeamOptions) {
+    this.bearings = delays ? undefined : Bearings.for(array, bins.layout);
     this.bins = bins;
     this.delays = delays;
     this.noise = new NoiseCovariance(bins, channelCount, delays !== undefined);
@@ -143,7 +146,7 @@ export class PassageBeams {
         heard.get(talker)?.push({ segment, power: kept(power), shares, beam, evidence: beam.evidence(v, power) });
       });
     }
-    return heard;
+    return new Map(Array.from(heard, ([talker, own]) => [talker, passage.alike(own)]));
   }
 
   private learnNoise(passage: Passage, heard: Map<number, Heard[]>): void {
@@ -175,6 +178,10 @@ export class PassageBeams {
       else model.add(frames, segment, mask);
     }
     const evidences = heard.map(({ evidence }) => evidence).sort((a, b) => b - a);
-    model.steer(this.factor, evidences[Math.floor(PASSAGE_BEAM_SETTINGS.clearShare * evidences.length)] ?? 0);
+    model.steer(
+      this.factor,
+      this.bearings,
+      evidences[Math.floor(PASSAGE_BEAM_SETTINGS.clearShare * evidences.length)] ?? 0,
+    );
   }
 }

@@ -1,7 +1,7 @@
 import { silentChannels } from '../channels/present-channels.ts';
 import { FrameHistory } from '../dsp/frame-history.ts';
 import type { Stage } from '../dsp/stage.ts';
-import { allocateSpectra, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import { allocateSpectra, type Spectra } from '../dsp/stft.ts';
 import { vectors } from '../kernels/vectors.ts';
 import { Matrix } from '../linalg/matrix.ts';
 import { SpatialClustering } from '../masks/clustering.ts';
@@ -11,6 +11,7 @@ import { mixByLevel, OwnChannels } from '../masks/own-channels.ts';
 import { Passage } from '../masks/passage.ts';
 import { presence } from '../masks/presence.ts';
 import { Bins } from './bins.ts';
+import type { AdaptiveBeamOptions } from './options.ts';
 import { PassageBeams } from './passage-beams.ts';
 import type { Steering } from './steering.ts';
 import type { TalkerFrame } from './talker-frame.ts';
@@ -28,19 +29,10 @@ export const SEPARATION_SETTINGS = {
   mixingSeconds: 0.2,
 };
 
-export interface SeparationOptions extends TalkerHints {
-  layout: StftLayout;
-  channelCount: number;
-  /** How long frames wait, and so the length of a passage. */
-  lookAheadSeconds: number;
-  /** Seconds by which the one talker reaches each channel. Without them, the talkers are found. */
-  delays?: ArrayLike<number>;
-}
-
 /** Gives a stream for each talker. It gathers a passage, estimates its masks, learns beams from them, and filters it. */
 export class Separation implements Stage<Spectra> {
   readonly latencyFrames: number;
-  private readonly options: SeparationOptions;
+  private readonly options: AdaptiveBeamOptions & TalkerHints;
   private readonly next: Stage<TalkerFrame>;
   private readonly bins: Bins;
   private readonly history: FrameHistory;
@@ -51,7 +43,7 @@ export class Separation implements Stage<Spectra> {
   private emitted = 0;
   private mixingEnd = 0;
 
-  constructor(options: SeparationOptions, next: Stage<TalkerFrame>) {
+  constructor(options: AdaptiveBeamOptions & TalkerHints, next: Stage<TalkerFrame>) {
     const { layout, channelCount, lookAheadSeconds } = options;
     this.options = options;
     this.next = next;
@@ -79,9 +71,9 @@ export class Separation implements Stage<Spectra> {
   }
 
   private start(): void {
-    const { layout, channelCount, delays } = this.options;
+    const { layout, channelCount } = this.options;
     this.clustering = new SpatialClustering(this.options);
-    this.beams = new PassageBeams(this.bins, channelCount, delays);
+    this.beams = new PassageBeams(this.bins, this.options);
     this.ownChannels = new OwnChannels(layout, channelCount, layout.hopSeconds);
     this.emitted = 0;
     this.mixingEnd = 0;

@@ -1,3 +1,4 @@
+import type { Bearings } from '../direction/bearings.ts';
 import { writeDelay } from '../dsp/delay.ts';
 import { TINY, type Vector, type Vectors } from '../kernels/vectors.ts';
 import type { Cholesky } from '../linalg/cholesky.ts';
@@ -42,15 +43,31 @@ export class Steering {
     this.path = new DirectPath(layout, channelCount, isMoving);
     for (let channel = 0; channel < channelCount; channel++) {
       // A trace of each channel is enough for it to serve when those before it are silent.
-      const gain = delays ? channelCount ** -0.5 : Math.max(1e-6, 1e-2 ** channel);
+      const gain = Math.max(1e-6, 1e-2 ** channel);
       this.levels[channel] = gain ** 2;
-      writeDelay(this.vector.values, layout, channel, delays?.[channel] ?? 0, gain, 0, layout.binCount);
+      writeDelay(this.vector.values, layout, channel, 0, gain, 0, layout.binCount);
+    }
+    if (delays) this.point(delays);
+  }
+
+  /** Becomes a plane wave, with its delays in seconds. */
+  private point(delays: ArrayLike<number>): void {
+    const { layout } = this.bins;
+    this.levels.fill(1 / delays.length);
+    for (let channel = 0; channel < delays.length; channel++) {
+      writeDelay(this.vector.values, layout, channel, delays[channel], delays.length ** -0.5, 0, layout.binCount);
     }
   }
 
   copyFrom(other: Steering): void {
     this.vector.values.set(other.vector.values);
     this.levels.set(other.levels);
+  }
+
+  /** Drops what it has learnt of channels that have failed. */
+  forget(v: Vectors, channels: readonly number[]): void {
+    this.vector.store(this.vector.load(v).without(channels));
+    this.path.forget(v, channels);
   }
 
   /** The channel that a beam towards this talker keeps time with. */
@@ -87,6 +104,19 @@ export class Steering {
   fitDirectPath(v: Vectors): void {
     if (this.bins.layout.sampleRate <= STEERING_SETTINGS.narrowbandRate) return;
     this.path.fit(this.vector.load(v), this.trust(v), this.reference([]), this.levels);
+  }
+
+  /**
+   * Becomes the plane wave from where a `learnt` steering vector points, and gives the share of that which it explains. It is all that
+   * can be known of a talker who leaves each place before its reflections are learnt.
+   */
+  pointLike(learnt: Matrix, bearings: Bearings): number {
+    const { v } = learnt;
+    const delays = bearings.delaysOf(learnt);
+    if (!delays) return 0;
+    this.point(delays);
+    const band = v.load(this.bins.speechBand);
+    return v.dot(this.vector.load(v).adjointTimes(learnt).powers(), band) / (v.dot(learnt.powers(), band) + TINY);
   }
 
   /** The vector, with each bin's length saying how far it can be trusted. */

@@ -1,3 +1,4 @@
+import type { Bearings } from '../direction/bearings.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import type { StoredCholesky } from '../linalg/cholesky.ts';
@@ -13,6 +14,8 @@ export const TALKER_MODEL_SETTINGS = {
   /** One who moves is steered at anew for each span of segments, by the speech of so many spans to each side. */
   spanSegments: 2,
   spanReach: 2,
+  /** With an array, they are steered at as a plane wave, unless that explains so little that the array must be wrong. */
+  leastPlaneFit: 0.4,
 };
 
 /** Sums of x xᴴ over the frames in which a talker speaks. */
@@ -86,8 +89,8 @@ export class TalkerModel {
   }
 
   /** Ends a pass. `evidence` is how clearly the talker was heard. */
-  steer(noise: StoredCholesky, evidence: number): void {
-    const { iterations, spanReach } = TALKER_MODEL_SETTINGS;
+  steer(noise: StoredCholesky, bearings: Bearings | undefined, evidence: number): void {
+    const { iterations, spanReach, leastPlaneFit } = TALKER_MODEL_SETTINGS;
     this.steerings.forEach((steering, span) => {
       const v = vectors();
       const near = this.sums.speech.flatMap((sum, other) => {
@@ -101,6 +104,10 @@ export class TalkerModel {
       );
       const factor = noise.load(v);
       steering.refine(speech, factor, iterations.before);
+      if (this.isMoving && bearings) {
+        if (steering.pointLike(steering.trusted(v), bearings) > leastPlaneFit) return;
+        steering.refine(speech, factor, iterations.before);
+      }
       steering.fitDirectPath(v);
       steering.refine(speech, factor, iterations.after);
     });

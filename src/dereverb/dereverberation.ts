@@ -4,6 +4,7 @@ import type { Stage } from '../dsp/stage.ts';
 import type { Spectra, StftLayout } from '../dsp/stft.ts';
 import { type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import { Predictor } from './predictor.ts';
+import { DEREVERBERATION_SETTINGS } from './settings.ts';
 import { BAND_WIDTH } from './taps.ts';
 
 /** Settings of a `Dereverberation`. */
@@ -16,13 +17,9 @@ export interface DereverberationOptions {
   lookAheadSeconds: number;
   /** By default it acts only where that is seen to help. */
   always?: boolean;
-  /** Hands on only the first of every so many frames. Default 1. */
-  step?: number;
 }
 
 const OFFLINE_BATCH_FRAMES = 32;
-/** A prediction that would make a bin this many times louder has been overtaken by a change, and is not used. */
-const MAX_GAIN = 8;
 
 /** Takes the late reverberation out of every channel, by predicting it from earlier frames of all channels. */
 export class Dereverberation implements Stage<Spectra> {
@@ -30,54 +27,51 @@ export class Dereverberation implements Stage<Spectra> {
   private readonly next: Stage<Spectra>;
   readonly latencyFrames: number;
   private readonly isLive: boolean;
-  private readonly step: number;
   /** The frames that are to be handed on, a batch at a time. */
   private readonly waiting: FrameHistory;
   private readonly batch: number;
   private readonly tapIndices: Float32Array;
   private predictor!: Predictor;
   private present!: PresentChannels;
-  private heard = 0;
   private emitted = 0;
-  private owesLesson = false;
+  private owesUpdate = false;
 
   constructor(options: DereverberationOptions, next: Stage<Spectra>) {
     this.options = options;
     this.next = next;
-    const { layout, channelCount, lookAheadSeconds, step = 1 } = options;
+    const { layout, channelCount, lookAheadSeconds } = options;
     this.isLive = lookAheadSeconds === 0;
-    this.step = step;
-    this.batch = this.isLive ? 1 : Math.ceil(OFFLINE_BATCH_FRAMES / step);
-    this.latencyFrames = this.isLive ? 0 : Math.round(lookAheadSeconds / layout.hopSeconds) + step * this.batch - 1;
-    this.waiting = new FrameHistory(2 * layout.width * channelCount, Math.floor(this.latencyFrames / step) + 1);
+    this.batch = this.isLive ? 1 : OFFLINE_BATCH_FRAMES;
+    this.latencyFrames = this.isLive ? 0 : Math.round(lookAheadSeconds / layout.hopSeconds) + this.batch - 1;
+    this.waiting = new FrameHistory(2 * layout.width * channelCount, this.latencyFrames + 1);
     this.start();
     const { taps } = this.predictor;
-    this.tapIndices = taps.indices(taps.lags, this.batch, step);
+    this.tapIndices = taps.indices(taps.lags, this.batch, 1);
   }
 
   push(spectra: Spectra): void {
     const { predictor, waiting } = this;
     const { period } = predictor;
     this.catchUp();
-    if (this.heard++ % this.step === 0) waiting.add().set(spectra);
+    waiting.add().set(spectra);
     const hasLost = this.present.update(spectra);
-    this.present.readmit(this.heard - 1);
+    this.present.readmit(waiting.count - 1);
     if (hasLost) for (const channel of this.present.absent) predictor.forget(channel);
     predictor.add(spectra, this.present.reference);
-    this.owesLesson = this.isLive;
+    this.owesUpdate = this.isLive;
     // Offline, all bands share one pass over the frames.
-    if (!this.isLive && this.heard % period === 0) predictor.learn(this.heard - period, 0, 1, true);
-    if (this.heard - this.step * this.emitted > this.latencyFrames) this.emit();
+    if (!this.isLive && waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1);
+    if (waiting.count - this.emitted > this.latencyFrames) this.emit();
   }
 
   idle(): void {
-    if (this.owesLesson) this.catchUp();
+    if (this.owesUpdate) this.catchUp();
     else this.next.idle?.();
   }
 
   flush(): void {
-    const unlearnt = this.heard % this.predictor.period;
-    if (!this.isLive && unlearnt > 0) this.predictor.learn(this.heard - unlearnt, 0, 1, true);
+    const unlearnt = this.waiting.count % this.predictor.period;
+    if (!this.isLive && unlearnt > 0) this.predictor.learn(this.waiting.count - unlearnt, 0, 1);
     while (this.emitted < this.waiting.count) this.emit();
     this.next.flush();
   }
@@ -99,17 +93,16 @@ export class Dereverberation implements Stage<Spectra> {
       keptFrames: this.latencyFrames + 1,
     });
     this.present = new PresentChannels(channelCount, layout.width);
-    this.heard = 0;
     this.emitted = 0;
-    this.owesLesson = false;
+    this.owesUpdate = false;
   }
 
   /** Live, the bands take turns, so that no frame takes long. */
   private catchUp(): void {
-    const { heard } = this;
+    const heard = this.waiting.count;
     const { period } = this.predictor;
-    if (this.owesLesson) this.predictor.learn(heard - period, heard % period, period, true);
-    this.owesLesson = false;
+    if (this.owesUpdate) this.predictor.learn(heard - period, heard % period, period);
+    this.owesUpdate = false;
   }
 
   private emit(): void {
@@ -117,20 +110,11 @@ export class Dereverberation implements Stage<Spectra> {
     const { strength } = predictor;
     const count = Math.min(this.batch, waiting.count - this.emitted);
     if (strength > 0) {
-      if (this.emitted === 0 && !this.isLive) this.relearn();
       const v = vectors();
-      const bands = predictor.predict(v, this.step * this.emitted, this.step, this.tapIndices);
+      const bands = predictor.predict(v, this.emitted, this.tapIndices);
       for (let frame = 0; frame < count; frame++) this.subtract(v, bands, frame, strength);
     }
     for (let frame = 0; frame < count; frame++) this.next.push(waiting.at(this.emitted++));
-  }
-
-  /** A second iteration over the stream's start, with the talker's power now better known. */
-  private relearn(): void {
-    const { predictor } = this;
-    for (let first = 0; first < this.heard; first += predictor.period) {
-      predictor.learn(first, 0, 1, false);
-    }
   }
 
   private subtract(v: Vectors, bands: Vector, frame: number, strength: number): void {
@@ -147,7 +131,7 @@ export class Dereverberation implements Stage<Spectra> {
     }
     const input = v.load(spectra);
     const isSound = v.greater(
-      v.affine(v.norms(input, width), MAX_GAIN, 0),
+      v.affine(v.norms(input, width), DEREVERBERATION_SETTINGS.mostGain, 0),
       v.norms(v.sub(input, reverberation), width),
     );
     v.store(spectra, v.mix(input, 1, v.scaleBins(reverberation, isSound, width), -strength));

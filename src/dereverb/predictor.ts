@@ -1,30 +1,10 @@
 import { FrameHistory } from '../dsp/frame-history.ts';
 import type { Spectra, StftLayout } from '../dsp/stft.ts';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
-import { BandPredictor, type Lesson } from './band-predictor.ts';
-import { learningStride } from './learning-stride.ts';
-import type { Mode } from './mode.ts';
+import { BandPredictor, type FrameBlock } from './band-predictor.ts';
+import { DEREVERBERATION_SETTINGS as SETTINGS } from './settings.ts';
 import { SustainDetector } from './sustain.ts';
 import { BAND_WIDTH, Taps } from './taps.ts';
-
-const LESSON_FRAMES = 32;
-/** Live, the highest bands are left out where a frame would have to teach more than this. */
-const LIVE_BANDS_PER_FRAME = 2;
-/** A few bands below this always learn, and their benefit decides for all. */
-const PROBE_TOP_HZ = 1000;
-const PROBE_COUNT = 4;
-/** Benefits in decibels. Between them, the prediction fades in. */
-const USELESS_DB = 0.2;
-const USEFUL_DB = 0.3;
-/** A band whose own filter does worse than this is left alone. */
-const HARMFUL_DB = -0.8;
-/** Once the probes have shown no clear benefit for this long, the other bands rest and nothing is predicted. */
-const PATIENCE_SECONDS = 8;
-/** Speech without a room hovers near the benefits above, so it takes this much to end a rest. */
-const WAKING_DB = 0.35;
-/** A room changes slowly, so a band that knows it attends only one lesson in this many. */
-const REVISION_PERIODS = { offline: 3, live: 5, resting: 6 };
-const DB_PER_NEPER = 10 / Math.LN10;
 
 export interface PredictorOptions {
   layout: StftLayout;
@@ -34,7 +14,7 @@ export interface PredictorOptions {
   keptFrames: number;
   /** Predicts whether or not that helps. */
   always: boolean;
-  mode: Mode;
+  mode: 'offline' | 'live';
 }
 
 /** Predicts the late reverberation of all bands, and judges whether that helps. */
@@ -42,7 +22,7 @@ export class Predictor {
   private readonly options: PredictorOptions;
   readonly taps: Taps;
   readonly bands: BandPredictor[];
-  /** Frames from one lesson to the next. */
+  /** Frames from one block to the next. */
   readonly period: number;
   /** From one frame that is learnt from to the next. */
   private readonly stride: number;
@@ -52,7 +32,6 @@ export class Predictor {
   private readonly sustain: SustainDetector;
   private readonly probeSpacing: number;
   private readonly indices: Record<'frames' | 'taps' | 'tapsAndFrames', Float32Array>;
-  private readonly channelSum: Float32Array;
   private lastUsefulFrame = 0;
   private isResting = false;
 
@@ -63,32 +42,37 @@ export class Predictor {
     const bandsBelow = (hz: number) => Math.floor(Math.min(layout.binCount, hz / layout.binHz) / BAND_WIDTH);
     this.taps = taps;
     // Live, a filter serves while it is still young, and then even frames that overlap much have something to add.
-    this.stride = options.mode === 'live' ? 1 : learningStride(layout.hopSeconds);
-    this.period = LESSON_FRAMES * this.stride;
-    const mostBands = options.mode === 'live' ? LIVE_BANDS_PER_FRAME * this.period : Number.POSITIVE_INFINITY;
-    this.bands = Array.from({ length: Math.min(bandsBelow(topHz), mostBands) }, () => new BandPredictor(taps));
+    this.stride = options.mode === 'live' ? 1 : Math.max(1, Math.round(SETTINGS.sampleSeconds / layout.hopSeconds));
+    this.period = SETTINGS.blockFrames * this.stride;
+    const mostBands = options.mode === 'live' ? SETTINGS.liveBandsPerFrame * this.period : Number.POSITIVE_INFINITY;
+    this.bands = Array.from(
+      { length: Math.min(bandsBelow(topHz), mostBands) },
+      () => new BandPredictor(taps, SETTINGS.newShare[options.mode]),
+    );
     const capacity = keptFrames + this.period + taps.span;
     this.history = new FrameHistory(taps.frameLength * this.bands.length, capacity);
     this.usable = new FrameHistory(BAND_WIDTH, capacity);
     this.sustain = new SustainDetector(layout);
-    this.probeSpacing = Math.max(1, Math.floor(bandsBelow(Math.min(topHz, PROBE_TOP_HZ)) / PROBE_COUNT));
-    const indices = (lags: number[]) => taps.indices(lags, LESSON_FRAMES, this.stride);
-    this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
-    this.channelSum = new Float32Array(taps.frameLength * BAND_WIDTH).map((_, index) =>
-      Number(Math.floor(index / BAND_WIDTH) % BAND_WIDTH === index % BAND_WIDTH),
+    this.probeSpacing = Math.max(
+      1,
+      Math.floor(bandsBelow(Math.min(topHz, SETTINGS.gain.probeTopHz)) / SETTINGS.gain.probeCount),
     );
+    const indices = (lags: number[]) => taps.indices(lags, SETTINGS.blockFrames, this.stride);
+    this.indices = { frames: indices([0]), taps: indices(taps.lags), tapsAndFrames: indices([...taps.lags, 0]) };
   }
 
   /** From 0 to 1: how much of the prediction is to be taken off. */
   get strength(): number {
-    return this.isResting ? 0 : Math.min(1, Math.max(0, (this.benefitDb - USELESS_DB) / (USEFUL_DB - USELESS_DB)));
+    const { uselessDb, usefulDb } = SETTINGS.gain;
+    return this.isResting ? 0 : Math.min(1, Math.max(0, (this.gainDb - uselessDb) / (usefulDb - uselessDb)));
   }
 
-  private get benefitDb(): number {
+  private get gainDb(): number {
     if (this.options.always) return Number.POSITIVE_INFINITY;
-    let benefit = 0;
-    for (let probe = 1; probe <= PROBE_COUNT; probe++) benefit += this.bands[probe * this.probeSpacing - 1].benefit;
-    return (DB_PER_NEPER * benefit) / PROBE_COUNT;
+    const { probeCount } = SETTINGS.gain;
+    let sum = 0;
+    for (let probe = 1; probe <= probeCount; probe++) sum += this.bands[probe * this.probeSpacing - 1].gain.potentialDb;
+    return sum / probeCount;
   }
 
   add(spectra: Spectra, reference: number): void {
@@ -111,59 +95,58 @@ export class Predictor {
     for (const band of this.bands) band.forget(channel);
   }
 
-  /** Teaches the period that starts at frame `first` to every `bandStep`th band from `firstBand` on. */
-  learn(first: number, firstBand: number, bandStep: number, isNew: boolean): void {
+  /** Lets every `bandStep`th band from `firstBand` on learn from the block that starts at frame `first`. */
+  learn(first: number, firstBand: number, bandStep: number): void {
     const { layout } = this.options;
-    if (this.benefitDb >= (this.isResting ? WAKING_DB : USEFUL_DB)) this.lastUsefulFrame = first;
-    this.isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > PATIENCE_SECONDS;
-    const lessonNumber = Math.floor(first / this.period);
+    const { wakingDb, usefulDb, patienceSeconds } = SETTINGS.gain;
+    if (this.gainDb >= (this.isResting ? wakingDb : usefulDb)) this.lastUsefulFrame = first;
+    this.isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > patienceSeconds;
+    const blockNumber = Math.floor(first / this.period);
     const v = vectors();
-    let lesson: Lesson | undefined;
+    let block: FrameBlock | undefined;
     let run: Vector | undefined;
     for (let index = firstBand; index < this.bands.length; index += bandStep) {
-      if (!this.attends(index, lessonNumber, isNew)) continue;
-      lesson ??= this.lesson(v, first);
-      if (lesson.seconds === 0) return;
+      if (!this.isDue(index, blockNumber)) continue;
+      block ??= this.block(v, first);
+      if (block.seconds === 0) return;
       run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
       const band = this.band(v, run, index);
-      this.bands[index].learn(v, band, lesson, isNew);
+      this.bands[index].learn(v, band, block);
       v.release(band);
     }
   }
 
   /**
-   * The reverberation of every `step`th frame from `first` on whose taps are given, band after band: a row of
+   * The reverberation of the frames from `first` on whose taps are given, band after band: a row of
    * `BAND_WIDTH` bins for each frame, channel and part.
    */
-  predict(v: Vectors, first: number, step: number, tapIndices: Float32Array): Vector {
+  predict(v: Vectors, first: number, tapIndices: Float32Array): Vector {
     const { span, lags, frameLength } = this.taps;
     const count = tapIndices.length / lags.length;
     const all = v.fill(this.bands.length * count * frameLength, 0);
-    const run = this.history.load(v, first - span, span + step * (count - 1) + 1);
+    const run = this.history.load(v, first - span, span + count);
     const indices = v.load(tapIndices);
     for (let index = 0; index < this.bands.length; index++) {
-      const { benefit, handicap } = this.bands[index];
-      if (DB_PER_NEPER * (benefit - handicap) < HARMFUL_DB && !this.options.always) continue;
+      if (this.bands[index].gain.actualDb < SETTINGS.gain.harmfulDb && !this.options.always) continue;
       const band = this.band(v, run, index);
-      v.place(all, index * count * frameLength, this.bands[index].predict(v, band, indices));
+      v.place(all, index * count * frameLength, this.bands[index].predict(v, band, indices).data);
       v.release(band);
     }
     return all;
   }
 
-  private attends(index: number, lessonNumber: number, isNew: boolean): boolean {
+  private isDue(index: number, blockNumber: number): boolean {
     if (this.isResting && !this.isProbe(index)) return false;
-    const revisionPeriod = REVISION_PERIODS[this.isResting ? 'resting' : this.options.mode];
-    return !isNew || !this.bands[index].isSettled || (lessonNumber + index) % revisionPeriod === 0;
+    const blockStep = SETTINGS.blockSteps[this.isResting ? 'resting' : this.options.mode];
+    return !this.bands[index].isSettled || (blockNumber + index) % blockStep === 0;
   }
 
-  private lesson(v: Vectors, first: number): Lesson {
-    const usable = this.usable.load(v, first, LESSON_FRAMES, this.stride);
+  private block(v: Vectors, first: number): FrameBlock {
+    const usable = this.usable.load(v, first, SETTINGS.blockFrames, this.stride);
     return {
       frames: v.load(this.indices.frames),
       taps: v.load(this.indices.taps),
       tapsAndFrames: v.load(this.indices.tapsAndFrames),
-      channelSum: v.load(this.channelSum),
       usable,
       seconds: (v.sum(usable) / v.length(usable)) * this.period * this.options.layout.hopSeconds,
     };
@@ -174,6 +157,6 @@ export class Predictor {
   }
 
   private isProbe(index: number): boolean {
-    return (index + 1) % this.probeSpacing === 0 && index < PROBE_COUNT * this.probeSpacing;
+    return (index + 1) % this.probeSpacing === 0 && index < SETTINGS.gain.probeCount * this.probeSpacing;
   }
 }

@@ -1,14 +1,8 @@
 import type { StftLayout } from '../dsp/stft.ts';
+import { DEREVERBERATION_SETTINGS } from './settings.ts';
 
 /** Bins in a band: one vector's lanes. */
 export const BAND_WIDTH = 4;
-
-/** The cost of learning grows with the square of channels × taps. */
-const MAX_INPUTS = 48;
-/** Of a window: the first lag, which spares the direct sound. */
-const DELAY_SHARE = 0.5;
-const MAX_TAPS = 8;
-const TAP_SECONDS = 0.012;
 
 /** Which earlier frames predict a frame's reverberation. */
 export class Taps {
@@ -23,12 +17,13 @@ export class Taps {
   readonly frameLength: number;
 
   constructor({ window, hop, hopSeconds }: StftLayout, channelCount: number) {
+    const { most, mostInputs, spacingSeconds, delayShare } = DEREVERBERATION_SETTINGS.taps;
     this.channelCount = channelCount;
-    const count = Math.min(MAX_TAPS, Math.floor(MAX_INPUTS / channelCount));
-    const spacing = Math.max(1, Math.round(TAP_SECONDS / hopSeconds));
+    const count = Math.min(most, Math.floor(mostInputs / channelCount));
+    const spacing = Math.max(1, Math.round(spacingSeconds / hopSeconds));
     this.lags = Array.from(
       { length: count },
-      (_, tap) => Math.round((DELAY_SHARE * window.length) / hop) + tap * spacing,
+      (_, tap) => Math.round((delayShare * window.length) / hop) + tap * spacing,
     );
     this.span = this.lags[count - 1];
     this.inputCount = count * channelCount;

@@ -1,18 +1,31 @@
-import type { MicrophoneArray } from '../../arrays/index.ts';
+import { arrivalDelays, type MicrophoneArray } from '../../arrays/index.ts';
 import type { StftLayout } from '../dsp/stft.ts';
 import type { Matrix } from '../linalg/matrix.ts';
-import { type Aperture, chooseAperture } from './aperture.ts';
+import { type Aperture, chooseAperture, givesDirection } from './aperture.ts';
 import { type FoundDirection, Scanner } from './scanner.ts';
 import { TALKER_METHOD_SETTINGS } from './talker-method.ts';
 
 /** Finds the direction that a steering vector points in. */
 export class Bearings {
+  private readonly array: MicrophoneArray;
   private readonly aperture: Aperture;
   private readonly scanner: Scanner;
 
   constructor(array: MicrophoneArray, layout: StftLayout) {
+    this.array = array;
     this.aperture = chooseAperture(array, layout);
     this.scanner = new Scanner(this.aperture);
+  }
+
+  /** Nothing, for an array that gives no direction. */
+  static for(array: MicrophoneArray | undefined, layout: StftLayout): Bearings | undefined {
+    return array && givesDirection(array) ? new Bearings(array, layout) : undefined;
+  }
+
+  /** Seconds by which a plane wave from that direction reaches each microphone. */
+  delaysOf(steering: Matrix): Float64Array | undefined {
+    const direction = this.of(steering);
+    return direction && arrivalDelays(this.array, direction);
   }
 
   /** The vector's length in each bin, from 0 to 1, says how much that bin counts. */

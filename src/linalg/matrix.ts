@@ -120,9 +120,10 @@ export class Matrix implements Shape {
     return sum;
   }
 
-  row(index: number): Matrix {
+  /** `count` rows from `first` on. */
+  row(first: number, count = 1): Matrix {
     const entry = 2 * this.width;
-    return this.with(this.v.columns(this.data, entry * this.rows, entry * index, entry), 1);
+    return this.with(this.v.columns(this.data, entry * this.rows, entry * first, entry * count), count);
   }
 
   /** `count` columns from `first` on. */
@@ -180,8 +181,10 @@ export class StoredMatrix implements Shape {
   }
 
   /** A step of a recursive sum: this × `forgetting` + added. */
-  accumulate(added: Matrix, forgetting = 1): void {
-    this.store(this.load(added.v).mix(forgetting, added, 1));
+  accumulate(added: Matrix, forgetting = 1): Matrix {
+    const sum = this.load(added.v).mix(forgetting, added, 1);
+    this.store(sum);
+    return sum;
   }
 }
 

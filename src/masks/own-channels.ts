@@ -52,11 +52,12 @@ export class OwnChannels {
     this.channels.forEach((channel, index) => {
       const magnitude = v.slice(magnitudes, index * width, width);
       const sum = v.sum(magnitude);
+      const level = sum / (1 - forgetting);
       channel.all = forgetting * channel.all + sum;
       channel.own = forgetting * channel.own + v.dot(magnitude, v.greater(magnitude, limit));
-      if (isFilled)
-        channel.floor = Math.min(channel.floor * floorRise ** this.hopSeconds, sum / (1 - forgetting) + TINY);
-      isHeard ||= channel.own > Math.max(leastShare * channel.all, prominence * channel.floor);
+      if (isFilled) channel.floor = Math.min(channel.floor * floorRise ** this.hopSeconds, level + TINY);
+      // A channel that is being faded out pulls its floor down, and must not stand out by its past.
+      isHeard ||= channel.own > leastShare * channel.all && Math.min(channel.own, level) > prominence * channel.floor;
     });
     this.heardSeconds = isHeard ? this.heardSeconds + this.hopSeconds : 0;
     return this.heardSeconds > leastSeconds;

@@ -63,17 +63,18 @@ export class Roster {
     const heard = seats.filter(({ talker }, seat) =>
       coverages ? coverages[talker].includes(1) : assigned.includes(seat),
     );
-    const talkers = heard.length > 0 ? new Set(heard.map(({ talker }) => talker)) : [this.seats.at(-1)?.talker ?? 0];
+    const talkers =
+      heard.length > 0 ? [...new Set(heard.map(({ talker }) => talker))] : [this.seats.at(-1)?.talker ?? 0];
     this.remember(seats, heard, segments, count);
     return {
       signatures,
       seats: heard,
-      talkers: [...talkers].sort().map((talker) => ({
+      talkers: talkers.sort().map((talker) => ({
         talker,
         isNew: !known.some((seat) => seat.talker === talker),
         isMoving: isMoving(
           similarities,
-          [...assigned.keys()].filter((segment) => seats[assigned[segment]]?.talker === talker),
+          [...assigned.keys()].filter((segment) => talkers.length === 1 || seats[assigned[segment]]?.talker === talker),
         ),
       })),
     };
@@ -87,7 +88,6 @@ export class Roster {
     count: number,
     isWholeStream: boolean,
   ): Seat[] {
-    const voicingOf = (segment: number, v = vectors()) => voicing(v, signatures.snr(v, segment), signatures.band);
     const places = findPlaces(
       similarities,
       count,
@@ -98,8 +98,7 @@ export class Roster {
       const chosen = known.map(({ place }) => place);
       for (const place of places) {
         const isApart = chosen.every((other) => cosine(other, place) < limit);
-        if (isApart && meanOf(place.members.map((member) => voicingOf(member))) > ROSTER_SETTINGS.leastVoicing)
-          chosen.push(place);
+        if (isApart && voicingOf(signatures, place, chosen) > ROSTER_SETTINGS.leastVoicing) chosen.push(place);
       }
       if (chosen.length > known.length)
         seats = this.number(known, chosen, findWalks(similarities, chosen, count), count);
@@ -180,4 +179,11 @@ function seatsOfTurns(known: Seat[], similarities: Float32Array[], coverages: Fl
     return [{ talker, place: placeOf(similarities, members) }];
   });
   return [...known, ...newcomers];
+}
+
+/** How much a place sounds like a voice, when the voices from other places are turned away. */
+function voicingOf(signatures: Signatures, place: Place, others: readonly Place[]): number {
+  const v = vectors();
+  const [own, ...rest] = [place, ...others].map(({ members }) => members.slice(0, ROSTER_SETTINGS.examples));
+  return meanOf(signatures.beamSnrs(v, own, rest).map((snr) => voicing(v, snr, signatures.band)));
 }

@@ -15,7 +15,8 @@ export const SEAT_SETTINGS = {
   walkShare: 0.12,
   /** Seats that are only just apart need no more than one smooth change from one to the other. */
   stroll: { cosine: 0.15, share: 0.4, changes: 1 },
-  /** A talker moves if their segments are on average less than this share as alike as neighbours are. */
+  /** A talker moves if their segments that lie so far apart are less than this share as alike as neighbours are. Walks give under 0.6, and seats over 0.8. */
+  farSegments: 12,
   stillShare: 0.7,
 };
 
@@ -52,16 +53,15 @@ export function findWalks(similarities: readonly Float32Array[], seats: readonly
   });
 }
 
-/** Whether a talker's segments grow less alike with the time between them. */
+/** Whether segments grow less alike with the time between them. Those that are like no other are pauses, and do not count. */
 export function isMoving(similarities: readonly Float32Array[], segments: readonly number[]): boolean {
-  const { stillShare, nearSegments } = SEAT_SETTINGS;
-  const [near, all]: number[][] = [[], []];
-  for (const a of segments) {
-    // Adjacent segments can share a syllable, and are alike for that.
-    for (const b of segments.filter((other) => other > a + 1)) {
-      all.push(similarities[a][b]);
-      if (b - a <= nearSegments) near.push(similarities[a][b]);
-    }
-  }
-  return meanOf(all) < stillShare * meanOf(near);
+  const { stillShare, nearSegments, farSegments, heardShare } = SEAT_SETTINGS;
+  // Adjacent segments can share a syllable, and are alike for that.
+  const likeness = segments.map((a) =>
+    Math.max(...segments.map((b) => (Math.abs(a - b) > 1 ? similarities[a][b] : 0))),
+  );
+  const heard = segments.filter((_, at) => likeness[at] > heardShare * Math.max(...likeness));
+  const meanApart = (least: number, most: number) =>
+    meanOf(heard.flatMap((a) => heard.filter((b) => b - a >= least && b - a <= most).map((b) => similarities[a][b])));
+  return meanApart(farSegments, Number.POSITIVE_INFINITY) < stillShare * meanApart(2, nearSegments);
 }

@@ -1,6 +1,7 @@
 import type { StftLayout } from '../dsp/stft.ts';
 import { TINY, type Vector, type Vectors, vectors } from '../kernels/vectors.ts';
 import { type Cholesky, cholesky, StoredCholesky } from '../linalg/cholesky.ts';
+import { principalEigenvector } from '../linalg/eigenvector.ts';
 import { Matrix, StoredMatrix, sumRows } from '../linalg/matrix.ts';
 import { presence, smoothFrames } from './presence.ts';
 
@@ -20,6 +21,8 @@ export const SIGNATURE_SETTINGS = {
   leastOverlap: 0.07,
   /** The noise is measured in this many segments, spread over all. */
   noiseSegments: 32,
+  /** Of the beam that listens to a place: its power iterations, and how many times as loud as the noise it takes other places. */
+  beam: { iterations: 6, rejection: 30 },
 };
 
 const NEIGHBOUR_TAPS = Float32Array.of(1 / 3, 1 / 3, 1 / 3);
@@ -81,14 +84,33 @@ export class Signatures {
     this.soundingCount = channels.filter((power) => power > 0).length;
   }
 
-  /** The power in a segment's frames over the noise's: a row of bins for each. */
-  snr(v: Vectors, segment: number): Vector {
-    return this.snrOf(this.segments[segment].load(v));
+  /**
+   * The SNR in each of some segments' frames, as rows of bins, through a beam towards what they have in common that turns
+   * away from what each group of `others` has.
+   */
+  beamSnrs(v: Vectors, segments: readonly number[], others: readonly (readonly number[])[]): Vector[] {
+    const { iterations, rejection } = SIGNATURE_SETTINGS.beam;
+    const noise = this.noise.load(v);
+    const shapeOf = (group: readonly number[]) => {
+      const sum = group
+        .map((segment) => this.signature(this.segments[segment].load(v), noise).shape)
+        .reduce((a, b) => a.plus(b));
+      return sum.over(sum.trace());
+    };
+    const own = shapeOf(segments);
+    const interference = others.reduce((sum, group) => sum.mix(1, shapeOf(group), rejection), own.times(0));
+    const weights = cholesky(interference, 0, v.fill(own.width, 1))
+      .solve(principalEigenvector(own, iterations))
+      .normalised();
+    return segments.map((segment) => {
+      const frames = this.segments[segment].load(v);
+      return this.snrOf(frames, this.unpooled(v, weights.adjointTimes(noise.whiten(this.pooled(frames))).powers()));
+    });
   }
 
   /** From 0 to 1: how surely each bin of those frames holds more than noise. */
   presence(v: Vectors, segment: number): Vector {
-    return presence(v, v.affine(this.snr(v, segment), 1 / SIGNATURE_SETTINGS.noiseMargin, 0));
+    return presence(v, v.affine(this.snrOf(this.segments[segment].load(v)), 1 / SIGNATURE_SETTINGS.noiseMargin, 0));
   }
 
   /** For each two segments: 0 if they have nothing in common, and 1 if both hold one plane wave and nothing else. */
@@ -141,6 +163,14 @@ export class Signatures {
     const mass = v.div(total, v.affine(total, 1, SIGNATURE_SETTINGS.halfMass));
     const shape = noise.whiten(weighted).outerProducts();
     return { shape: shape.scaled(v.div(mass, v.affine(shape.trace(), 1, TINY))), mass };
+  }
+
+  /** Rows of pooled columns' powers, as rows of bins again. */
+  private unpooled(v: Vectors, powers: Vector): Vector {
+    const { pool } = this.band;
+    const length = v.length(powers) / pool;
+    const values = v.view(powers, pool * length);
+    return v.load(values.map((_, bin) => values[(bin % pool) * length + Math.floor(bin / pool)]));
   }
 
   /** The bins of each pool become columns of one bin. */

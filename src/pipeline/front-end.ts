@@ -5,8 +5,8 @@ import { SteeredBeam } from '../beam/steered-beam.ts';
 import { firstChannelOf, SubArrays } from '../beam/sub-arrays.ts';
 import { everyone, type Lead, leader, leads, oneTalker, type TalkerFrame } from '../beam/talker-frame.ts';
 import { Dereverberation } from '../dereverb/dereverberation.ts';
-import { adapt, type Delayed, fork, type Stage, thin } from '../dsp/stage.ts';
-import { type Spectra, type StftLayout, thinnedLayout } from '../dsp/stft.ts';
+import { adapt, type Delayed, fork, type Stage } from '../dsp/stage.ts';
+import type { Spectra, StftLayout } from '../dsp/stft.ts';
 import type { TalkerHints } from '../masks/masks.ts';
 
 export const BEAMFORMERS = ['mvdr', 'max-snr', 'superdirective', 'delay-and-sum'] as const;
@@ -26,10 +26,8 @@ export interface FrontEndSettings {
   turners?: ((direction?: Direction) => void)[];
   beamformer: (typeof BEAMFORMERS)[number];
   dereverberation: (typeof DEREVERBERATION_MODES)[number];
-  /** Dereverberation is the dearest stage, and stops here. */
-  dereverberationTopHz: number;
-  /** The beam takes only the first of every so many frames. Dereverberation learns from them all. Default 1. */
-  beamStep?: number;
+  /** Dereverberation is the dearest stage, and stops here. Default 8,000. */
+  dereverberationTopHz?: number;
   live: boolean;
 }
 
@@ -42,6 +40,8 @@ export const FRONT_END_SETTINGS = {
   /** Long enough for most who take part in a conversation to have spoken. */
   beams: { seconds: 24, bytes: 96e6 },
   leastLookAheadSeconds: 0.5,
+  /** Above this, a room's reverberation is short and speech is weak. */
+  dereverberationTopHz: 8000,
 };
 
 /**
@@ -49,8 +49,7 @@ export const FRONT_END_SETTINGS = {
  * Its latency is in frames.
  */
 export function frontEnd(settings: FrontEndSettings, next: Stage<Spectra>): Delayed<Spectra> {
-  const { channelCount, talker, leaders, beamStep = 1 } = settings;
-  const layout = thinnedLayout(settings.layout, beamStep);
+  const { channelCount, talker, leaders, layout } = settings;
   if (channelCount === 1) return talkerStreams(settings, {}, leader(next));
   if (talker !== undefined) return talkerStreams(settings, {}, oneTalker(layout, talker, next));
   return talkerStreams(settings, {}, leaders ? fork(leads(layout, leaders), leader(next)) : everyone(layout, next));
@@ -62,23 +61,24 @@ export function talkerStreams(
   hints: TalkerHints,
   next: Stage<TalkerFrame>,
 ): Delayed<Spectra> {
-  const { layout, channelCount, array, direction, beamformer, beamStep = 1, live, turners } = settings;
+  const { layout, channelCount, array, direction, beamformer, live, turners } = settings;
   const { mostJointChannels, leastLookAheadSeconds } = FRONT_END_SETTINGS;
-  const beamLayout = thinnedLayout(layout, beamStep);
 
   function lookAhead(stage: 'dereverberation' | 'beams', heldChannels: number): number {
     const { seconds, bytes } = FRONT_END_SETTINGS[stage];
-    const affordable = (bytes * beamLayout.hopSeconds) / (8 * layout.width * heldChannels);
+    const affordable = (bytes * layout.hopSeconds) / (8 * layout.width * heldChannels);
     return live ? 0 : Math.min(seconds, Math.max(leastLookAheadSeconds, affordable));
   }
 
   function dereverberated(count: number, beam: Delayed<Spectra>, mode = settings.dereverberation): Delayed<Spectra> {
-    const latency = beamStep * beam.latency;
-    if (mode === 'off') return { stage: beamStep > 1 ? thin(beamStep, beam.stage) : beam.stage, latency };
+    if (mode === 'off') return beam;
     const lookAheadSeconds = lookAhead('dereverberation', channelCount);
-    const options = { topHz: settings.dereverberationTopHz, always: mode === 'on', step: beamStep };
+    const options = {
+      topHz: settings.dereverberationTopHz ?? FRONT_END_SETTINGS.dereverberationTopHz,
+      always: mode === 'on',
+    };
     const stage = new Dereverberation({ layout, channelCount: count, lookAheadSeconds, ...options }, beam.stage);
-    return { stage, latency: stage.latencyFrames + latency };
+    return { stage, latency: stage.latencyFrames + beam.latency };
   }
 
   /** Beams on these channels, which are among `heldChannels` whose frames wait. */
@@ -93,11 +93,14 @@ export function talkerStreams(
       return delays && channels.map((channel) => delays[channel]);
     };
     const options = {
-      layout: beamLayout,
+      layout,
       channelCount: channels.length,
       lookAheadSeconds: lookAhead('beams', heldChannels),
     };
-    const stage = talkerBeams({ ...options, delays: delaysTo(direction), ...known }, after);
+    const stage = talkerBeams(
+      { ...options, array: partOf(array, channels), delays: delaysTo(direction), ...known },
+      after,
+    );
     if (stage instanceof LiveBeam) turners?.push((towards) => stage.steer(delaysTo(towards)));
     return { stage, latency: stage.latencyFrames };
   }
@@ -113,7 +116,7 @@ export function talkerStreams(
         `A ${beamformer} beam can be dereverberated with up to ${mostJointChannels} channels, but there are ${channelCount}; use the default beamformer.`,
       );
     }
-    const stage = new SteeredBeam({ layout: beamLayout, channelCount, beamformer, array, direction }, alone);
+    const stage = new SteeredBeam({ layout, channelCount, beamformer, array, direction }, alone);
     turners?.push((towards) => stage.steer(towards));
     const mode = channelCount > mostJointChannels ? 'off' : settings.dereverberation;
     return dereverberated(channelCount, { stage, latency: 0 }, mode);
@@ -126,10 +129,10 @@ export function talkerStreams(
   // Each part keeps everyone, in time with its first channel, so the parts are an array in which talkers can be told apart.
   const part = (first: number, count: number, after: Stage<Spectra>) => {
     const channels = Array.from({ length: count }, (_, index) => first + index);
-    return dereverberated(count, beams(channels, channelCount, {}, everyone(beamLayout, after)));
+    return dereverberated(count, beams(channels, channelCount, {}, everyone(layout, after)));
   };
   const stage = new SubArrays(layout, channelCount, heads.length, part, joint.stage);
-  return { stage, latency: stage.latencyFrames + beamStep * joint.latency };
+  return { stage, latency: stage.latencyFrames + joint.latency };
 }
 
 /** The channels at which the talkers' steering vectors stand: all, or of a large array the first of each part. */
@@ -137,4 +140,8 @@ export function beamChannels(channelCount: number): number[] {
   const { mostJointChannels, partChannels } = FRONT_END_SETTINGS;
   const count = channelCount <= mostJointChannels ? channelCount : Math.ceil(channelCount / partChannels);
   return Array.from({ length: count }, (_, part) => firstChannelOf(part, count, channelCount));
+}
+
+export function partOf(array: MicrophoneArray | undefined, channels: readonly number[]): MicrophoneArray | undefined {
+  return array && { microphones: channels.map((channel) => array.microphones[channel]) };
 }

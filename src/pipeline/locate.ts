@@ -5,8 +5,9 @@ import { DirectionFinder, type DirectionFrame, type OverallDirection } from '../
 import { directionFrames, directionLayout } from '../direction/frames.ts';
 import { GeometryCheck } from '../direction/geometry-check.ts';
 import { type AudioInput, type Block, type StreamFormat, toAudio } from '../dsp/audio.ts';
-import { sink } from '../dsp/stage.ts';
-import { chooseChannels, type InputOptions, InputStage } from './input.ts';
+import { type Stage, sink } from '../dsp/stage.ts';
+import { CheckedInput } from './checked-input.ts';
+import { chooseChannels, type InputOptions } from './input.ts';
 
 /** Settings of `locate` and `Locator`. */
 export interface LocateOptions extends InputOptions {
@@ -37,7 +38,7 @@ export function locate(
 
 /** Finds the talkers' directions in a stream, in flat memory. */
 export class Locator {
-  private readonly input: InputStage;
+  private readonly input: CheckedInput;
   private readonly finder: DirectionFinder;
   private onDirection?: (frame: DirectionFrame) => void;
 
@@ -52,15 +53,18 @@ export class Locator {
       sink((frame) => this.onDirection?.(frame)),
     );
     const frames = directionFrames(format, layout, this.finder);
-    const check = new ChannelCheck(
-      {
-        ...format,
-        keepCopies: true,
-        onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
-      },
-      onWarning ? new GeometryCheck({ sampleRate, array, onWarning }, frames) : frames,
-    );
-    this.input = new InputStage(options, { ...options, live }, check);
+    const checks = (next: Stage<Block>) => ({
+      stage: new ChannelCheck(
+        {
+          ...format,
+          keepCopies: true,
+          onFinding: (finding) => onWarning?.(describeFinding({ ...finding, channel: indices[finding.channel] })),
+        },
+        onWarning ? new GeometryCheck({ sampleRate, array, onWarning }, next) : next,
+      ),
+      latency: 0,
+    });
+    this.input = new CheckedInput(options, { ...format, live }, checks, frames);
   }
 
   /** How many samples were not finite, and were taken as zero. */
@@ -72,6 +76,11 @@ export class Locator {
   push(block: Block, onDirection?: (frame: DirectionFrame) => void): void {
     this.onDirection = onDirection;
     this.input.push(block);
+  }
+
+  /** Takes what is sent to the loudspeaker, in the format of `playback`, no later than the block that is recorded meanwhile. */
+  pushPlayback(block: Block): void {
+    this.input.pushPlayback(block);
   }
 
   /** Ends the stream. */

@@ -1,5 +1,4 @@
 import type { TalkerFrame, TalkerStream } from '../beam/talker-frame.ts';
-import { givesDirection } from '../direction/aperture.ts';
 import { Bearings } from '../direction/bearings.ts';
 import type { FoundDirection } from '../direction/scanner.ts';
 import { Votes } from '../direction/votes.ts';
@@ -12,10 +11,10 @@ import { MAX_TALKERS, type TalkerHints } from '../masks/masks.ts';
 import type { Turn } from '../masks/turns.ts';
 import { type Stretch, TURN_SETTINGS, TurnLog } from '../masks/turns.ts';
 import { type PitchFrame, type PitchTrack, TrackBuilder } from '../pitch/track.ts';
-import { DEREVERBERATION_TOP_HZ, offlineLayout } from './beam-branch.ts';
+import { offlineLayout } from './beam-branch.ts';
 import { type CheckedInput, checkedInput } from './checked-input.ts';
 import type { FilterOptions } from './enhance-chain.ts';
-import { beamChannels, talkerStreams } from './front-end.ts';
+import { beamChannels, partOf, talkerStreams } from './front-end.ts';
 import type { InputOptions } from './input.ts';
 import { FORMAT_NAMES, INPUT_NAMES } from './option-names.ts';
 import { type FrontEndOptions, type Setup, setUp } from './setup.ts';
@@ -25,7 +24,7 @@ import { TalkerChain } from './talker-chain.ts';
 export interface SeparateOptions
   extends InputOptions,
     Pick<FrontEndOptions, 'dereverberation'>,
-    Pick<FilterOptions, 'fmin' | 'fmax' | 'beamOnly' | 'maxAttenuationDb'> {
+    Pick<FilterOptions, 'fmin' | 'fmax' | 'model' | 'beamOnly' | 'maxAttenuationDb'> {
   /** How many talkers there are, from 1 to 8. By default they are counted. */
   count?: number;
   /** Who speaks when, as far as you have corrected it. The talkers then have these names, and these turns guide the separation. */
@@ -61,6 +60,7 @@ const NAMES: OptionNames<SeparateOptions> = {
   dereverberation: true,
   fmin: true,
   fmax: true,
+  model: true,
   beamOnly: true,
   maxAttenuationDb: true,
   count: true,
@@ -121,24 +121,20 @@ export class Separator {
   constructor(options: StreamFormat & SeparateOptions) {
     checkOptions('Separator', options, { ...FORMAT_NAMES, ...NAMES });
     const setup = setUp({ ...options, live: false });
-    const layout = offlineLayout(setup.sampleRate);
+    const layout = offlineLayout(setup.sampleRate, 'apart');
     this.options = options;
     this.setup = setup;
     this.layout = layout;
     this.given = options.turns && talkersOf(options.turns);
     this.silence = allocateSpectra(layout, 1);
     const hints = hintsOf(options.count, this.given, setup.channelCount, layout);
-    const streams = talkerStreams({ ...setup, layout, dereverberationTopHz: DEREVERBERATION_TOP_HZ }, hints, {
+    const streams = talkerStreams({ ...setup, layout }, hints, {
       push: (frame) => this.take(frame),
       flush: () => this.finish(),
       reset: () => this.start(),
     });
     this.input = checkedInput(options, setup, new Stft(layout, setup.channelCount, 'covering', streams.stage));
-    const { array } = setup;
-    const heard = array && {
-      microphones: beamChannels(setup.channelCount).map((channel) => array.microphones[channel]),
-    };
-    this.bearings = heard && givesDirection(heard) ? new Bearings(heard, layout) : undefined;
+    this.bearings = Bearings.for(partOf(setup.array, beamChannels(setup.channelCount)), layout);
     this.start();
   }
 

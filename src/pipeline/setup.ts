@@ -25,7 +25,7 @@ export interface FrontEndOptions extends InputOptions {
 }
 
 /** A job's checked options, for the channels that it uses. */
-export interface Setup extends StreamFormat, Omit<FrontEndSettings, 'layout' | 'dereverberationTopHz' | 'beamStep'> {
+export interface Setup extends StreamFormat, Omit<FrontEndSettings, 'layout'> {
   indices: number[];
 }
 

@@ -1,8 +1,7 @@
 import type { Block } from '../dsp/audio.ts';
-import { fork, type Stage, sink } from '../dsp/stage.ts';
+import { type Stage, sink } from '../dsp/stage.ts';
 import { allocateFrame, PITCH_HOP_SECONDS, type PitchFrame, pitchFrameCount } from '../pitch/track.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
-import { pitchChain } from './pitch-chain.ts';
 import type { Setup } from './setup.ts';
 
 /** What one talker's chain hands on. */
@@ -25,7 +24,7 @@ export class TalkerChain implements Stage<Block> {
   private readonly listener: TalkerListener;
   /** The recording's length so far, which the beam's last frame reaches past. */
   private readonly sampleCount: () => number;
-  private readonly chains: Stage<Block>;
+  private readonly chain: Stage<Block>;
   /** Where each cut lies in what is kept, and the pitch frames that have been cut out up to there. */
   private cuts = [{ at: 0, frames: 0 }];
   private kept = 0;
@@ -37,23 +36,15 @@ export class TalkerChain implements Stage<Block> {
   constructor(setup: Setup, options: FilterOptions, sampleCount: () => number, listener: TalkerListener) {
     const mono: Setup = { ...setup, channelCount: 1, dereverberation: 'off' };
     const samples = sink<Block>(([block]) => this.write(block));
-    const { fmin, fmax } = options;
     this.sampleRate = setup.sampleRate;
     this.listener = listener;
     this.sampleCount = sampleCount;
-    this.chains = fork(
-      enhanceChain(
-        mono,
-        options,
-        samples,
-        sink(() => {}),
-      ).stage,
-      pitchChain(
-        mono,
-        { fmin, fmax, runnersUp: false },
-        sink((frame) => this.track(frame)),
-      ).stage,
-    );
+    this.chain = enhanceChain(
+      mono,
+      options,
+      samples,
+      sink((frame) => this.track(frame)),
+    ).stage;
   }
 
   push(block: Block): void {
@@ -64,12 +55,12 @@ export class TalkerChain implements Stage<Block> {
     }
     this.endSilence();
     this.kept += samples.length;
-    this.chains.push(block);
+    this.chain.push(block);
   }
 
   flush(): void {
     this.endSilence();
-    this.chains.flush();
+    this.chain.flush();
     this.fillTrack(pitchFrameCount(this.sampleCount(), this.sampleRate));
   }
 
@@ -78,7 +69,7 @@ export class TalkerChain implements Stage<Block> {
     this.kept = this.silence = 0;
     this.written = { samples: 0, cut: 0 };
     this.tracked = { frames: 0, cut: 0 };
-    this.chains.reset();
+    this.chain.reset();
   }
 
   private samplesIn(frames: number): number {
@@ -95,7 +86,7 @@ export class TalkerChain implements Stage<Block> {
     if (frames > before) this.cuts.push({ at: this.kept + (left >> 1), frames });
     this.kept += left;
     this.silence = 0;
-    this.chains.push([new Float32Array(left)]);
+    this.chain.push([new Float32Array(left)]);
   }
 
   private write(samples: Float32Array): void {

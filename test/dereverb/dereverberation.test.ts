@@ -46,6 +46,12 @@ describe.each(MODES)('$mode dereverberation', ({ layout, lookAheadSeconds }) => 
     expect(snrDb(scene.mixture.channels[0], dereverberated(scene))).toBeGreaterThan(25);
   });
 
+  it.each([4.5, 5.5, 7])('leaves a note with a vibrato of %f Hz alone', (rateHz) => {
+    const sung = vowel((time) => 220 * 2 ** (Math.sin(2 * Math.PI * rateHz * time) / 24), 4);
+    const scene = simulate({ array, talkers: [{ speech: audioOf([sung]) }], noises: [{ field: 'sensor', snrDb: 30 }] });
+    expect(snrDb(scene.mixture.channels[0], dereverberated(scene))).toBeGreaterThan(20);
+  });
+
   it.each([
     ['without a room', 1, undefined],
     ['an octave lower', 0.5, undefined],

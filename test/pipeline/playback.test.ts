@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { presetArray } from '../../arrays/index.ts';
-import { Enhancer, enhance, PitchTracker, trackPitch } from '../../src/index.ts';
+import { Enhancer, enhance, locate, PitchTracker, trackPitch } from '../../src/index.ts';
 import { call } from '../echo/calls.ts';
 import { audioOf, between, levelDb, RATE } from '../support/signals.ts';
 
@@ -36,6 +36,13 @@ describe.each([false, true])('with its playback, live: %s', (live) => {
     expect(voicedShare({})).toBeGreaterThan(0.5);
     expect(voicedShare({ playback })).toBeLessThan(0.05);
   });
+});
+
+it('locates the talker and not the louder loudspeaker', () => {
+  const array = presetArray('respeaker-usb');
+  const scene = call({ array, seconds: 5, talkerStart: 2, loudspeakers: [{ azimuthDeg: 250, distance: 0.6 }] });
+  expect(locate(scene.mixture, { array }).azimuthDeg).toBeCloseTo(250, -1);
+  expect(locate(scene.mixture, { array, playback: scene.playback }).azimuthDeg).toBeCloseTo(90, -1);
 });
 
 it('gives one result for a recording, a loopback channel and pushed blocks', () => {
