@@ -1,12 +1,15 @@
 import { bandMask } from '../dsp/phase-transform.ts';
 import { smoothingFactor } from '../dsp/stage.ts';
 import type { StftLayout } from '../dsp/stft.ts';
+import { sumOf } from '../dsp/sums.ts';
 import { TINY } from '../kernels/vectors.ts';
 import type { Matrix } from '../linalg/matrix.ts';
 
 export const OWN_CHANNEL_SETTINGS = {
   /** A bin is a channel's own where it has this many times the power of the beam's reference channel. */
   dominance: 10,
+  /** It counts twice from here on, which a room's notches hardly reach. So a talker is noticed who overlaps with another. */
+  clearDominance: 100,
   /** Between the microphones of an array, a room's notches give a channel up to a third of its sound as its own. */
   leastShare: 0.6,
   /** The sound must be this many times the channel's floor, in fourth roots of power, which rises by this factor a second. */
@@ -42,11 +45,14 @@ export class OwnChannels {
   /** Whether a frame has sound that the reference channel lacks. */
   hasOwnSound(frame: Matrix, reference: number): boolean {
     const { v, width } = frame;
-    const { dominance, leastShare, prominence, floorRise, smoothingSeconds, leastSeconds } = OWN_CHANNEL_SETTINGS;
+    const { dominance, clearDominance, leastShare, prominence, floorRise, smoothingSeconds, leastSeconds } =
+      OWN_CHANNEL_SETTINGS;
     const forgetting = smoothingFactor(smoothingSeconds, this.hopSeconds);
     // Fourth roots of the power, so that one strong harmonic in a notch does not decide.
     const magnitudes = v.scaleBins(v.sqrt(v.sqrt(frame.entryPowers())), v.load(this.band), width);
-    const limit = v.affine(v.slice(magnitudes, reference * width, width), dominance ** 0.25, 0);
+    const limits = [dominance, clearDominance].map((ratio) =>
+      v.affine(v.slice(magnitudes, reference * width, width), ratio ** 0.25, 0),
+    );
     const isFilled = ++this.frameCount >= this.fillingFrames;
     let isHeard = false;
     this.channels.forEach((channel, index) => {
@@ -54,7 +60,8 @@ export class OwnChannels {
       const sum = v.sum(magnitude);
       const level = sum / (1 - forgetting);
       channel.all = forgetting * channel.all + sum;
-      channel.own = forgetting * channel.own + v.dot(magnitude, v.greater(magnitude, limit));
+      channel.own =
+        forgetting * channel.own + sumOf(limits.map((limit) => v.dot(magnitude, v.greater(magnitude, limit))));
       if (isFilled) channel.floor = Math.min(channel.floor * floorRise ** this.hopSeconds, level + TINY);
       // A channel that is being faded out pulls its floor down, and must not stand out by its past.
       isHeard ||= channel.own > leastShare * channel.all && Math.min(channel.own, level) > prominence * channel.floor;
