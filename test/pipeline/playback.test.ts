@@ -51,6 +51,16 @@ it('gives one result for a recording, a loopback channel and pushed blocks', () 
   expect(streamed(() => true)).toEqual(output);
 });
 
+it('does not mind playback that is pushed long before it sounds', () => {
+  const enhancer = new Enhancer({ ...format, playback: format });
+  const output = [];
+  const collect = (samples) => output.push(...samples);
+  enhancer.pushPlayback([played]);
+  enhancer.push([heard], collect);
+  enhancer.flush(collect);
+  expect(Float32Array.from(output)).toEqual(streamed(() => true));
+});
+
 it('takes playback that is not pushed as silence', () => {
   expect(streamed(() => false)).toEqual(enhance(mixture, { live: true }).channels[0]);
 });
