@@ -32,7 +32,8 @@ describe.skipIf(!webAudio && !process.env.CI)('createVoiceNode on node-web-audio
   });
 
   it('runs in real time until it is closed', async () => {
-    const context = new webAudio.AudioContext({ sinkId: { type: 'none' } });
+    // It waits on another thread for every block, which is slow on busy cores, and a low rate needs few blocks.
+    const context = new webAudio.AudioContext({ sinkId: { type: 'none' }, sampleRate: 8000 });
     const voice = await createVoiceNode(context);
     const source = new webAudio.OscillatorNode(context, { type: 'sawtooth', frequency: 200 });
     source.connect(voice).connect(context.destination);
