@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { enhance, trackPitch } from '../../src/index.ts';
-import { add, audioOf, between, noise, snrDb } from '../support/signals.ts';
+import { add, audioOf, between, noise, RATE, snrDb, vowel } from '../support/signals.ts';
 import { anyCall, atDb, call, during, late, timecode, voice, withFloor, worstLossDb } from './recordings.ts';
 
 const MAX_LOSS_DB = 7;
@@ -41,6 +41,13 @@ describe.each([false, true])('from the channels to the output, live: %s', (live)
     const quiet = atDb(late(speech, 2), -20);
     const channels = [withFloor(quiet, -70, 1), withFloor(quiet, -70, 2), timecode(8)];
     expect(worstLossDb(enhanced(channels), quiet)).toBeLessThan(MAX_LOSS_DB);
+  });
+
+  it('a sung note with vibrato passes the beam', () => {
+    const sung = vowel((time) => 220 * 2 ** ((50 / 1200) * Math.sin(2 * Math.PI * 5.5 * time)), 5);
+    const note = late(sung, 1);
+    const channels = [0, 1, 2, 3].map((place) => withFloor(late(note, place / RATE), -50, place + 1));
+    expect(worstLossDb(enhanced(channels), note)).toBeLessThan(2);
   });
 
   const noisy = withFloor(speech, -46, 1);
