@@ -120,7 +120,7 @@ export class LiveVoice implements Renderer {
   private takePlayback(playback: Block, length: number): void {
     if (this.playback) {
       this.loudspeakers ??= allocateChannels(this.playback.channelCount, length);
-      this.stream.enhancer.pushPlayback(spread(playback, this.loudspeakers));
+      pushPlayback(this.stream, spread(playback, this.loudspeakers));
     } else if (!this.hasMissedPlayback && !playback.every(isSilent)) {
       this.hasMissedPlayback = true;
       this.warn('The second input is not used; to cancel its echo, make the node with the option playback: true.');
@@ -130,14 +130,14 @@ export class LiveVoice implements Renderer {
   /** The first blocks would be late while the code is compiled, so a spare enhancer meets them before the stream does. */
   private warmUp(): void {
     const { channelCount } = this.stream;
-    const { enhancer, locator } = this.open(this.settings, channelCount);
+    const spare = this.open(this.settings, channelCount);
     const random = new Random(1);
     const noise = () => random.noise(Math.round(WARM_UP_SECONDS * this.sampleRate), 0.1);
     const played = noise();
-    if (this.playback) enhancer.pushPlayback(Array(this.playback.channelCount).fill(played));
+    if (this.playback) pushPlayback(spare, Array(this.playback.channelCount).fill(played));
     const heard = Array.from({ length: channelCount }, () => noise().map((sample, index) => sample + played[index]));
-    enhancer.push(heard, () => {});
-    locator?.push(heard);
+    spare.enhancer.push(heard, () => {});
+    spare.locator?.push(heard);
   }
 
   private restart(channelCount: number): void {
@@ -164,7 +164,9 @@ export class LiveVoice implements Renderer {
     if (talkers && !array)
       throw new TypeError("The talkers' directions need the microphones' positions; give the array.");
     const locator =
-      talkers && array ? new Locator({ sampleRate, channelCount, array, channels, playbackChannels }) : undefined;
+      talkers && array
+        ? new Locator({ sampleRate, channelCount, array, channels, playback, playbackChannels })
+        : undefined;
     return { enhancer, locator, channelCount, microphones: chooseChannels(options, options).indices };
   }
 
@@ -195,6 +197,11 @@ function expectedChannelCount({ array, channels = array?.channels, playbackChann
   const microphoneCount = channels?.length ?? array?.microphones?.length ?? USUAL_CHANNEL_COUNT;
   const highest = Math.max(channels ? USUAL_CHANNEL_COUNT - 1 : 0, ...(channels ?? []), ...playbackChannels);
   return (channels && array?.streamChannelCount) ?? Math.max(highest + 1, microphoneCount + playbackChannels.length);
+}
+
+function pushPlayback({ enhancer, locator }: Stream, block: Block): void {
+  enhancer.pushPlayback(block);
+  locator?.pushPlayback(block);
 }
 
 /** Mono is played by all loudspeakers. Channels beyond their number are added to them in turn. */

@@ -115,7 +115,7 @@ describe('LiveVoice on speech in noise', () => {
 });
 
 describe('LiveVoice’s playback', () => {
-  const { mixture, playback, speech } = simulate({
+  const { mixture, playback, speech, array } = simulate({
     array: 'line:2x0.1',
     seconds: 7,
     room: { rt60: 0.25 },
@@ -137,6 +137,15 @@ describe('LiveVoice’s playback', () => {
     const { aligned } = play(withPlayback(channels), { hasPlayback: true, playbackChannelCount });
     expect(echoLeftDb(aligned)).toBeLessThan(-25);
     expect(levelDb(between(aligned, 5, 6.9), between(speech.channels[0], 5, 6.9))).toBeGreaterThan(-8);
+  });
+
+  it('does not take the loudspeaker for a talker', () => {
+    const listed = (hasPlayback) =>
+      play(withPlayback([played]).slice(0, 5), { array, talkers: true, hasPlayback, playbackChannelCount: 1 })
+        .events('talkers')
+        .filter(({ time, talkers }) => time > START + 3 && talkers.length > 0);
+    expect(listed(false)).not.toEqual([]);
+    expect(listed(true)).toEqual([]);
   });
 
   it('cancels a loopback channel', () => {
