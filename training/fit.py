@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from corpus import Corpus
-from losses import MaskLoss, Targets, pitch_loss, targets_of
+from losses import MaskLoss, Targets, for_light_head, pitch_loss, targets_of
 from mixtures import Mixer
 from muon import Muon
 from network import SpeechNetwork
@@ -52,7 +52,7 @@ class Fit:
                 frames = slice(1, None, PITCH_STRIDE)
                 light, guess, live, offline, state = self.network(views, [part.detach() for part in state], frames)
                 harmonics = self.mask_loss.harmonics(guess, targets)
-                terms = [pitch_loss(light, targets, frames)]
+                terms = [pitch_loss(light, for_light_head(targets), frames)]
                 for estimate in (live, offline):
                     terms += [pitch_loss(estimate.pitch, targets, frames), self.mask_loss(estimate, harmonics, targets)]
                 yield sum(loss for loss, _ in terms), torch.cat([figures.detach() for _, figures in terms])

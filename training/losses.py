@@ -24,6 +24,7 @@ from torch.nn import functional
 LABEL_SPREAD, GLIDE, LEAP, GROSS = 0.6, 1.5, 8, 4
 # Against the wanted sound's power: noise that counts as none, and the faintest speech. Shorter pauses are speech too.
 CLEAN_NOISE_POWER, LEAST_SPEECH_POWER, PAUSE_FRAMES = 10**-2.5, 10**-2.3, 13
+CLEAN = 3  # its place in the verdict
 # Spectra are compared after compression (Braun and Tashev 2021).
 COMPRESSION, COMPLEX_SHARE = 0.3, 0.3
 
@@ -82,6 +83,14 @@ def targets_of(clips: Mixtures) -> Targets:
         torch.stack([always, 0.1 * carries_on, 0.2 * carries_on, 0.1 * always, 0.3 * always], -1),
         ~at_centres(clips.is_undecided, FRAME),
     )
+
+
+def for_light_head(targets: Targets) -> Targets:
+    """The light head has the last word only in clean frames, so it learns mostly from those, and to know them."""
+    emphasis = 0.35 + 4 * targets.facts[..., CLEAN]
+    counts = targets.counts * emphasis[..., None]
+    counts[..., CLEAN] = 0.7
+    return targets._replace(trust=targets.trust * emphasis, counts=counts)
 
 
 def pitch_loss(pitch: Pitch, targets: Targets, frames: slice) -> tuple[Tensor, Tensor]:

@@ -44,7 +44,8 @@ def melody(notes: Tensor) -> Tensor:
     count, length = notes.shape
     time = seconds(length, LABEL_HOP)
     base = torch.where(chance(0.9, count), log_uniform(48, 1150, count), log_uniform(1000, 3200, count))
-    steps = (0.4 * torch.randn(count, length)).gather(1, notes)
+    base = torch.where(chance(0.1, count), log_uniform(48, 70, count), base)
+    steps = (0.4 * torch.randn(count, length)).gather(1, notes) * (notes > 0)
     steps = functional.avg_pool1d(steps[:, None], 11, 1, 5, count_include_pad=False)[:, 0]
     vibrato = uniform(0, 0.1, count) * chance(0.5, count) * torch.sin(2 * math.pi * uniform(4, 8, count) * time)
     glides = 0.7 * chance(0.2, count) * wander(count, length, 8)

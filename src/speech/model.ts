@@ -122,14 +122,8 @@ export class SpeechModel implements Stage<Spectra> {
     while (this.finished < end) this.handOn(this.at(this.finished++));
   }
 
-  /** Offline, hum is known from before the first speech, since the latest background counts too, as far as it was there. */
   private handOn({ frame, views }: Activations): void {
-    if (!frame.isSilent) {
-      const { steady } = this.viewer;
-      const v = vectors();
-      const later = v.min(v.recall(steady.background), v.load(views.floor));
-      steady.overrule(v, frame, v.load(views.power), v.max(v.load(views.background), later));
-    }
+    if (!frame.isSilent) this.viewer.steady.overrule(vectors(), frame, views);
     this.next.push(frame);
   }
 

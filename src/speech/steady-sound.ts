@@ -42,8 +42,12 @@ export class SteadySound {
   }
 
   /** Rules speech out of a frame in which the network has found little but a background. */
-  overrule(v: Vectors, frame: SpeechFrame, power: Vector, background: Vector): void {
+  overrule(v: Vectors, frame: SpeechFrame, views: { power: Float32Array; background: Float32Array }): void {
     const { toneRatio, leastSpeechShare } = STEADY_SOUND_SETTINGS;
+    const power = v.load(views.power);
+    // Offline, hum is known from before the first speech: the latest background counts too, where it was there already.
+    const latest = v.recall(this.background);
+    const background = v.max(v.load(views.background), v.mul(latest, v.greater(v.affine(power, toneRatio, 0), latest)));
     const isSpeech = v.greater(power, v.affine(background, toneRatio, 0));
     const mask = v.logistic(v.load(frame.maskLogits), 30);
     const speech = v.mul(v.mul(mask, mask), power);

@@ -30,17 +30,16 @@ export interface Views {
   /** Along the logarithmic axis: the long frame against the spectrum around, and against the level. */
   readonly contrast: Float32Array;
   readonly loudness: Float32Array;
-  /** Not for the network: each band's power, its floor, and what of it is steady background. */
+  /** Not for the network: each band's power, and what of it is steady background. */
   readonly power: Float32Array;
-  readonly floor: Float32Array;
   readonly background: Float32Array;
 }
 
 export function allocateViews(): Views {
   const bands = new Float32Array(BAND_VIEW_COUNT * BAND_COUNT);
   const [contrast, loudness] = allocateChannels(2, AXIS_LENGTH);
-  const [power, floor, background] = allocateChannels(3, BAND_COUNT);
-  return { bands, contrast, loudness, power, floor, background };
+  const [power, background] = allocateChannels(2, BAND_COUNT);
+  return { bands, contrast, loudness, power, background };
 }
 
 /** Rebuilds the latest samples from half-overlapping spectra, so that a longer frame costs no latency, even on a beam. */
@@ -130,10 +129,8 @@ export class Viewer {
     const absolute = v.affine(logs, 1, -Math.log(scale));
     const bandPower = v.affine(bands, 1 / scale, 0);
     const floor = this.followFloor(v, bandPower, isFirst);
-    const floorPower = v.exp(floor);
-    this.steady.hear(v, v.recall(this.smoothed), floorPower);
+    this.steady.hear(v, v.recall(this.smoothed), v.exp(floor));
     v.store(views.power, bandPower);
-    v.store(views.floor, floorPower);
     v.store(views.background, v.recall(this.steady.background));
     const rows = v.allocate(views.bands.length);
     v.place(rows, 0, v.affine(logs, 1 / 4, 0.5));

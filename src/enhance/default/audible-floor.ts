@@ -7,6 +7,8 @@ import { TOP_HZ } from '../../speech/grid.ts';
 import { VectorEstimator, type VectorFrame } from '../vector-estimator.ts';
 import type { DefaultFilterSettings } from './settings.ts';
 
+const NOISE_GAIN_SPREAD = 0.03;
+
 /** Eases the filter off as the noise becomes inaudible beside the speech, so that a clean recording is left alone. */
 export class AudibleFloor extends VectorEstimator {
   private readonly settings: DefaultFilterSettings;
@@ -23,11 +25,9 @@ export class AudibleFloor extends VectorEstimator {
   }
 
   apply(v: Vectors, { power, gains }: VectorFrame): Vector {
-    const { quietDb, floorSlope, peakSeconds, noiseSeconds } = this.settings;
+    const { quietDb, floorSlope, peakSeconds, noiseSeconds, noiseGain } = this.settings;
     const audible = v.mul(power, v.recall(this.audibility));
-    const removed = v.affine(gains, -1, 1);
-    const squared = v.mul(removed, removed);
-    const noise = v.dot(v.mul(squared, squared), audible);
+    const noise = v.dot(v.logistic(v.affine(gains, -1 / NOISE_GAIN_SPREAD, noiseGain / NOISE_GAIN_SPREAD), 30), audible);
     this.peak = Math.max(
       smoothingFactor(peakSeconds, this.hopSeconds) * this.peak,
       v.dot(v.mul(gains, gains), audible),

@@ -15,8 +15,10 @@ export const DEFAULT_FILTER_SETTINGS = {
   floorDb: -35,
 
   /** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
-  quietDb: 46,
+  quietDb: 52,
   floorSlope: 1.5,
+  /** Only what gets less than this gain counts as noise there, so that a doubtful whisper does not. */
+  noiseGain: 0.15,
   peakSeconds: 4,
   noiseSeconds: 2,
   /** The ear, too, makes little of a rumble. */
