@@ -9,6 +9,7 @@ export default defineConfig({
     'web-pitch': 'src/web/pitch.ts',
     cli: 'cli/main.ts',
     'batch-worker': 'cli/batch/worker.ts',
+    'beam-worker': 'cli/jobs/beam-worker.ts',
     'scene-worker': 'cli/scenes/worker.ts',
   },
   format: 'esm',

@@ -16,7 +16,11 @@ export interface BatchFlags {
 /** Adds `--jobs` and `--shard`. The command declares its own `-o`. */
 export function addBatchFlags(command: Command): Command {
   return command
-    .option('--jobs <count>', 'recordings of a batch at a time; one a core by default', countFlag)
+    .option(
+      '--jobs <count>',
+      'threads to work on, such as recordings of a batch at a time; one a core by default',
+      countFlag,
+    )
     .option('--shard <i/n>', 'do only the ith of n shares of a batch, such as 3/8', shardFlag);
 }
 

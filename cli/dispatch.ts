@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import type { AudioStream } from '../src/formats/audio-stream.ts';
 import { checkStretch, excerpt } from '../src/formats/excerpt.ts';
 import type { AudioReader } from '../src/node/read-audio.ts';
@@ -53,8 +54,9 @@ export async function dispatch<Own extends Job>(
     ? excerpt(await startCapture({ ...capture, device: flags.device }), flags)
     : await openInput(inputs, flags);
   const name = inputs.join(' + ').replace(/^-?$/, 'input');
+  const hasSpareCore = (flags.jobs ?? availableParallelism()) > 1;
   const runOn = (stream: AudioStream, report?: JobContext['report']) =>
-    runJob(job, stream, destinationOf(output), { name, onWarning: warn, report });
+    runJob(job, stream, destinationOf(output), { name, onWarning: warn, report, hasSpareCore });
   const run = report
     ? (await import('./report/watch.ts')).withReport(job, audio, name, { ...flags, report }, runOn)
     : runOn(audio);

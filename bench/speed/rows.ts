@@ -55,6 +55,7 @@ export function rows(seconds: number): Row[] {
     return { name, ours, other, figure, target: { atMost } };
   };
 
+  const oneThread = (recording: Recording) => rahmonic('enhance', recording, '--jobs', '1');
   const published = rahmonic('enhance', noisy, '--preset', 'tcs-snr-spp');
   const separate = rahmonic('separate', conversation);
   return [
@@ -67,12 +68,13 @@ export function rows(seconds: number): Row[] {
     faster('enhance-1-rnnoise', rahmonic('enhance', noisy), rnnoise(noisy), 10),
     faster('published-afftdn', published, afftdn(noisy), 2),
     faster('published-speex', published, speex(noisy), 2),
-    faster('enhance-8-rnnoise', rahmonic('enhance', eight), rnnoise(noisy), 3),
-    faster('enhance-room-rnnoise', rahmonic('enhance', room), rnnoise(noisy), 1.5),
-    faster('enhance-64', rahmonic('enhance', large), realTime(large), 3),
+    faster('enhance-8-rnnoise', oneThread(eight), rnnoise(noisy), 3),
+    faster('enhance-room-rnnoise', oneThread(room), rnnoise(noisy), 1.5),
+    faster('enhance-64', oneThread(large), realTime(large), 3),
     faster('conversation-pitch', rahmonic('pitch', conversation), separate, 1),
-    faster('conversation-enhance', rahmonic('enhance', conversation), separate, 1),
+    faster('conversation-enhance', oneThread(conversation), separate, 1),
     within('start-up', unwatched(rahmonic('pitch', { ...noisy, seconds: 1 })), bareNode, 4),
+    faster('threads', rahmonic('enhance', eight, '--jobs', '2'), oneThread(eight), 1.6, 'clockSeconds'),
     faster('batch', batch(noisy, BATCH_FILES, 2), batch(noisy, BATCH_FILES, 1), 1.6, 'clockSeconds'),
     ...(['pitch', 'enhance'] as const).flatMap((job) => {
       const [long, short] = [rahmonic(job, lasting(noisy, 10)), rahmonic(job, noisy)];

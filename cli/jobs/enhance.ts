@@ -9,6 +9,7 @@ import { type Container, writeAudioStream } from '../../src/node/write-audio.ts'
 import { type EnhanceOptions, Enhancer } from '../../src/pipeline/enhance.ts';
 import type { PitchContour } from '../../src/pitch/track.ts';
 import { warnOfDropped } from '../messages.ts';
+import { beamOnThread } from './beam-thread.ts';
 import type { Job, JobContext, JobKind } from './job.ts';
 import { Reuse } from './reuse.ts';
 
@@ -19,13 +20,29 @@ export interface EnhanceJob extends Job {
 }
 
 export const kind: JobKind<EnhanceJob> = {
-  run: writeEnhanced,
+  run: (job, audio, target, context) => writeEnhanced(...shared(job, audio, context), target, context),
   check: ({ options }, format) => void new Enhancer({ ...options, ...format }),
   extensionFor: ({ container }, input) => `.${container ?? (/\.flac$/i.test(input) ? 'flac' : 'wav')}`,
 };
 
 const TRACK_MISMATCH_SECONDS = 1;
+/** Below this, starting a thread costs more than it saves. */
+const LEAST_SHARED_SECONDS = 30;
 const enhancers = new Reuse<Enhancer>();
+
+/** A long recording's beam is made on a spare core, which leaves this thread a job on one channel. */
+function shared(
+  job: EnhanceJob,
+  audio: AudioStream,
+  { hasSpareCore, onWarning }: JobContext,
+): [EnhanceJob, AudioStream] {
+  const { pitch, method, fmin, fmax, model, maxAttenuationDb, loudnessLufs, outputRate, ...front } = job.options;
+  const isLong = (audio.frameCount ?? 0) >= LEAST_SHARED_SECONDS * audio.sampleRate;
+  const hearsBeamAlone = !front.preset && !front.beamOnly && (method ?? 'robust') === 'robust';
+  if (!hasSpareCore || !isLong || !hearsBeamAlone || front.live || audio.channelCount === 1) return [job, audio];
+  const options = { pitch, fmin, fmax, model, maxAttenuationDb, loudnessLufs, outputRate, live: false };
+  return [{ ...job, options }, beamOnThread(audio, front, onWarning)];
+}
 
 /** Enhances a recording into one channel, and writes the samples as soon as they are known. */
 async function writeEnhanced(job: EnhanceJob, audio: AudioStream, target: Target, context: JobContext) {
@@ -35,7 +52,7 @@ async function writeEnhanced(job: EnhanceJob, audio: AudioStream, target: Target
   const isTrack = typeof givenPitch === 'object';
   const pitch = isTrack
     ? { ...givenPitch, time: Float64Array.from(givenPitch.time, (time) => time - startSeconds) }
-    : givenPitch;
+    : (givenPitch ?? (job.options.beamOnly && !report ? 'own' : undefined));
   const enhancer = enhancers.streamFor(
     audio,
     onWarning,

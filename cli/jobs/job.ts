@@ -21,6 +21,8 @@ export interface JobContext {
   onWarning: Warn;
   /** The result is rows that carry the name, with no header. */
   inLongTable?: boolean;
+  /** No other recording is being worked on. */
+  hasSpareCore?: boolean;
   /** Its times count from the first sample that is read. */
   report?: RecordingReport;
 }

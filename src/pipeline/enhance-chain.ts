@@ -54,8 +54,9 @@ export function enhanceChain(
   const filter = new FilterStage(filterOptions, new InverseStft(layout, 1, samples));
   const model = { layout: speechLayout(sampleRate), weights: options.model };
   const listeners = pitch.onSpeech ? fork(pitch.onSpeech, speech) : speech;
-  const { stage, latency } = preset
-    ? presetChain(setup, layout, model, pitch.onSpeech && listeners, filter)
+  const needsMask = !preset && (setup.live || !beamOnly);
+  const { stage, latency } = !needsMask
+    ? unmaskedChain(setup, layout, model, pitch.onSpeech && listeners, filter)
     : speechChain(setup, model, fork(listeners, filter));
   return {
     stage: pitch.onChannels ? fork(pitch.onChannels, stage) : stage,
@@ -64,8 +65,8 @@ export function enhanceChain(
   };
 }
 
-/** A preset has frames of its own, and needs the speech model only for the robust tracker, which listens to the beam. */
-function presetChain(
+/** A preset or a bare beam needs the speech model only for the robust tracker, which then listens to the beam. */
+function unmaskedChain(
   setup: Setup,
   layout: StftLayout,
   model: Omit<SpeechModelOptions, 'live'>,

@@ -40,7 +40,15 @@ type OnSpeech = (event: SpeechEvent) => void;
 export function enhance(audio: AudioInput, options: EnhanceOptions = {}): Audio {
   const { sampleRate, channels } = toAudio(audio);
   checkOptions('enhance', options, NAMES);
-  const enhancer = new Enhancer({ ...options, live: options.live ?? false, sampleRate, channelCount: channels.length });
+  // A bare beam needs no tracker.
+  const pitch = options.pitch ?? (options.beamOnly ? 'own' : undefined);
+  const enhancer = new Enhancer({
+    ...options,
+    pitch,
+    live: options.live ?? false,
+    sampleRate,
+    channelCount: channels.length,
+  });
   const { outputRate = sampleRate } = options;
   const enhanced = new Float32Array(Math.ceil((channels[0].length * outputRate) / sampleRate));
   let written = 0;

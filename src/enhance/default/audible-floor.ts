@@ -27,7 +27,10 @@ export class AudibleFloor extends VectorEstimator {
   apply(v: Vectors, { power, gains }: VectorFrame): Vector {
     const { quietDb, floorSlope, peakSeconds, noiseSeconds, noiseGain } = this.settings;
     const audible = v.mul(power, v.recall(this.audibility));
-    const noise = v.dot(v.logistic(v.affine(gains, -1 / NOISE_GAIN_SPREAD, noiseGain / NOISE_GAIN_SPREAD), 30), audible);
+    const noise = v.dot(
+      v.logistic(v.affine(gains, -1 / NOISE_GAIN_SPREAD, noiseGain / NOISE_GAIN_SPREAD), 30),
+      audible,
+    );
     this.peak = Math.max(
       smoothingFactor(peakSeconds, this.hopSeconds) * this.peak,
       v.dot(v.mul(gains, gains), audible),
