@@ -60,7 +60,8 @@ def harmonic_levels(envelope: Tensor, f0: Tensor) -> Tensor:
     hz = f0[..., None] * numbers
     vowel = envelope.gather(2, (hz / SETTINGS["binHz"]).long().clamp(max=BIN_COUNT - 1))
     first = 1 + chance(0.3, count, 1) * uniform(0, 2.6, count, 1).round() * (f0[..., None] < 400)
-    last = first + torch.where(chance(0.4, count, 1), log_uniform(0.3, 12, count, 1), HARMONICS)
+    # A missing fundamental shows only in several harmonics.
+    last = first + 3 * (first > 1) + torch.where(chance(0.45, count, 1), log_uniform(0.3, 12, count, 1), HARMONICS)
     slope = numbers ** -uniform(0.3, 2, count, 1) * ((numbers >= first) & (numbers <= last))
     top_hz = torch.where(chance(0.3, count, 1), uniform(3400, 5000, count, 1), 7900)
     levels = torch.where(chance(0.5, count, 1), vowel, slope) * ((top_hz - hz) / 200).clamp(0, 1)

@@ -104,6 +104,13 @@ export const rnnoise = peer('RNNoise', async (recording, { recordings, scratch }
   return [NODE, await bundle('rnnoise.js', scratch), input, join(scratch, 'rnnoise.raw')];
 });
 
+export const auxiva = peer('AuxIVA', async (recording, { recordings, scratch }) => {
+  const python = process.env.PYTHON ?? 'python3';
+  if (spawnSync(python, ['-c', 'import pyroomacoustics']).status !== 0) return;
+  const files = [await recordings.file(recording), join(scratch, 'auxiva.wav')];
+  return [python, driver('auxiva.py'), ...files, `${recording.talkerCount}`];
+});
+
 /** So that no peer pays for compiling TypeScript. */
 async function bundle(file: string, folder: string): Promise<string> {
   const outfile = join(folder, `${file}.mjs`);

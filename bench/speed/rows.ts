@@ -2,6 +2,7 @@ import type { Usage } from './measure.ts';
 import {
   afftdn,
   aubio,
+  auxiva,
   bareNode,
   batch,
   type Program,
@@ -71,6 +72,7 @@ export function rows(seconds: number): Row[] {
     faster('enhance-8-rnnoise', oneThread(eight), rnnoise(noisy), 3),
     faster('enhance-room-rnnoise', oneThread(room), rnnoise(noisy), 1.5),
     faster('enhance-64', oneThread(large), realTime(large), 3),
+    faster('separate-auxiva', separate, auxiva(conversation), 5),
     faster('conversation-pitch', rahmonic('pitch', conversation), separate, 1),
     faster('conversation-enhance', oneThread(conversation), separate, 1),
     within('start-up', unwatched(rahmonic('pitch', { ...noisy, seconds: 1 })), bareNode, 4),

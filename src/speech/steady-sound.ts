@@ -13,8 +13,9 @@ export const STEADY_SOUND_SETTINGS = {
   restingRatio: 1.5,
   /** A tone stays within this ratio of its floor. Noise mostly lies far above its own, and is left to the network. */
   toneRatio: 2.5,
-  /** A frame is hum if that leaves less than this share of what the network took for speech. */
+  /** Of what the network took for speech in a frame of hum, less than the first lies above the tones, and over the second on them. */
   leastSpeechShare: 0.1,
+  leastHumShare: 0.7,
 };
 
 const RULED_OUT = -10;
@@ -43,15 +44,15 @@ export class SteadySound {
 
   /** Rules speech out of a frame in which the network has found little but a background. */
   overrule(v: Vectors, frame: SpeechFrame, views: { power: Float32Array; background: Float32Array }): void {
-    const { toneRatio, leastSpeechShare } = STEADY_SOUND_SETTINGS;
+    const { toneRatio, leastSpeechShare, leastHumShare } = STEADY_SOUND_SETTINGS;
     const power = v.load(views.power);
-    // Offline, hum is known from before the first speech: the latest background counts too, where it was there already.
-    const latest = v.recall(this.background);
-    const background = v.max(v.load(views.background), v.mul(latest, v.greater(v.affine(power, toneRatio, 0), latest)));
-    const isSpeech = v.greater(power, v.affine(background, toneRatio, 0));
+    // Offline, hum is known from before the first speech, since the latest background counts too.
+    const background = v.max(v.load(views.background), v.recall(this.background));
     const mask = v.logistic(v.load(frame.maskLogits), 30);
     const speech = v.mul(v.mul(mask, mask), power);
-    if (v.dot(speech, isSpeech) > leastSpeechShare * (v.sum(speech) + TINY)) return;
+    const shareAbove = (ratio: number) =>
+      v.dot(speech, v.greater(power, v.affine(background, ratio, 0))) / (v.sum(speech) + TINY);
+    if (shareAbove(toneRatio) > leastSpeechShare || shareAbove(1 / toneRatio) < leastHumShare) return;
     frame.maskLogits.fill(RULED_OUT);
     for (const fact of [VERDICT.voiced, VERDICT.speech]) frame.verdict[fact] = Math.min(frame.verdict[fact], RULED_OUT);
   }

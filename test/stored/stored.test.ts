@@ -2,7 +2,7 @@ import { cpSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { makeUnlessDone } from '../../cli/batch/receipts.ts';
-import { readScene } from '../../cli/scenes/read-scene.ts';
+import { loadScene, readTemplate } from '../../cli/scenes/read-scene.ts';
 import { simulate } from '../../sim/index.ts';
 import { readArray, readAudio, readTrack } from '../../src/node/index.ts';
 import { writeText } from '../../src/node/output.ts';
@@ -30,7 +30,8 @@ describe('what 0.1.0 stored', () => {
   });
 
   it('opens as a scene', async () => {
-    const { mixture, room } = simulate((await readScene(stored('scene.json'))).scene);
+    const { template } = await readTemplate(stored('scene.json'));
+    const { mixture, room } = simulate(await loadScene(template, stored('scene.json')));
     expect(mixture.channels.map(({ length }) => length)).toEqual([16000, 16000]);
     expect(room.size).toEqual([6, 5, 3]);
   });

@@ -37,7 +37,6 @@ const logistic = (logOdds: number) => 1 / (1 + Math.exp(-logOdds));
 export class Path {
   private readonly settings: TrackerSettings;
   private readonly rangeWeights: Kept;
-  private readonly lean: Kept;
   private readonly taps: Record<'steady' | 'glide' | 'drift', Kept>;
   /** The pass that is under way. */
   private voiced = 0 as Vector;
@@ -46,8 +45,6 @@ export class Path {
   constructor(grid: PitchGrid, settings: TrackerSettings) {
     this.settings = settings;
     this.rangeWeights = new Kept(grid.isInRange.map((isInside) => isInside || settings.outOfRangeWeight));
-    const leanHz = (step: number) => Math.max(settings.leanBottomHz, Math.min(settings.leanTopHz, grid.hzAt(step)));
-    this.lean = new Kept(grid.isInRange.map((_, step) => -settings.leanPerOctave * Math.log2(leanHz(step))));
     this.taps = {
       steady: spread(GLIDE_REACH, settings.steadySteps),
       glide: spread(GLIDE_REACH, settings.glideSteps),
@@ -91,8 +88,8 @@ export class Path {
       : logistic(verdict[VERDICT.leaps] + leapOffset + cleanLeapOffset * logistic(verdict[VERDICT.clean]));
     const voicing = isSilent ? -MAX_LOG_ODDS : Math.max(-MAX_LOG_ODDS, Math.min(MAX_LOG_ODDS, verdict[VERDICT.voiced]));
     const mean = Math.exp(voicingWeight * voicing + voicingOffset);
-    const logits = isSilent ? v.fill(PITCH_COUNT, 0) : v.mix(v.load(pitchLogits), pitchWeight, v.recall(this.lean), 1);
-    const fit = v.expWithin(v.affine(logits, 1, -v.maximum(logits)), -30, 0);
+    const logits = isSilent ? v.fill(PITCH_COUNT, 0) : v.load(pitchLogits);
+    const fit = v.expWithin(v.affine(logits, pitchWeight, -pitchWeight * v.maximum(logits)), -30, 0);
     const likelihood = v.affine(fit, (mean * PITCH_COUNT) / v.sum(fit), doubt * mean);
     v.keep(frame.likelihood, v.mul(likelihood, v.recall(this.rangeWeights)));
   }

@@ -12,12 +12,8 @@ export const TRACKER_SETTINGS = {
   cleanLeapOffset: 5,
   /** No pitch is ruled out by one frame: each keeps this share of the mean likelihood. */
   doubt: 0.003,
-  /** Noise often leaves one harmonic of a low voice, which looks like a high voice. So the evidence leans low, up to `leanTopHz`. */
-  leanPerOctave: 0.6,
-  leanTopHz: 360,
-  leanBottomHz: 90,
-  /** A pitch outside the user's range must be this much clearer to make a frame unvoiced. */
-  outOfRangeWeight: 0.1,
+  /** Of the likelihood of a pitch outside the user's range, which makes a frame unvoiced. */
+  outOfRangeWeight: 0.6,
 
   /** The chance in each frame that voicing begins or ends, and that a resting voice forgets its pitch. */
   switching: 0.25,
