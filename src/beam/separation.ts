@@ -121,7 +121,7 @@ export class Separation implements Stage<Spectra> {
   /** Whether someone who has said too little to be counted speaks into a channel that the leader's beam leaves out. */
   private hasBystander(frame: Matrix, { levels }: Steering, reference: number): boolean {
     const isPartial =
-      !this.options.delays && Math.min(...levels) < SEPARATION_SETTINGS.leftOutShare * levels[reference];
+      !this.options.delays && Math.min(...levels) < SEPARATION_SETTINGS.leftOutShare * Math.max(...levels);
     if (isPartial && this.ownChannels.hasOwnSound(frame, reference))
       this.mixingEnd = this.emitted + SEPARATION_SETTINGS.mixingSeconds / this.options.layout.hopSeconds;
     return this.emitted < this.mixingEnd;
