@@ -7,7 +7,7 @@ import { type Matrix, StoredMatrix } from '../linalg/matrix.ts';
 
 export const DIRECT_PATH_SETTINGS = {
   /** The path counts as much as speech whose SNR, summed over frames, is this. */
-  priorStrength: 30,
+  priorStrength: 100,
   /** The path counts in full once this share of the bins is trusted and agrees with it. */
   sureShare: 0.02,
   /** In a room the bins stray from any pure delay, so the path counts by this power of its fit to the trusted ones. */
@@ -15,7 +15,7 @@ export const DIRECT_PATH_SETTINGS = {
   /** A channel is inverted if its correlation reaches this many times as far down as up. */
   invertedRatio: 1.3,
   /** A talker who moves is heard in each place too briefly to learn the room's part, and leans on the path far more. */
-  moving: { priorStrength: 100, fitExponent: 2 },
+  moving: { priorStrength: 300, fitExponent: 2 },
 };
 
 const SILENT_FIT = 1e-4;

@@ -101,6 +101,11 @@ export class Steering {
     v.store(this.levels, v.affine(levels, 1 / (v.sum(levels) + TINY), 0));
   }
 
+  /** Lets the speech alone steer until the next fit, so that a wrong path cannot confirm itself. */
+  dropDirectPath(): void {
+    this.path.strength = 0;
+  }
+
   fitDirectPath(v: Vectors): void {
     if (this.bins.layout.sampleRate <= STEERING_SETTINGS.narrowbandRate) return;
     this.path.fit(this.vector.load(v), this.trust(v), this.reference([]), this.levels);

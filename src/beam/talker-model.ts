@@ -103,6 +103,7 @@ export class TalkerModel {
         evidence,
       );
       const factor = noise.load(v);
+      steering.dropDirectPath();
       steering.refine(speech, factor, iterations.before);
       if (this.isMoving && bearings) {
         if (steering.pointLike(steering.trusted(v), bearings) > leastPlaneFit) return;

@@ -14,7 +14,7 @@ export const SEAT_SETTINGS = {
   /** Where a walk passes from one seat to the next, this share of the neighbours' similarity is neither seat's. */
   walkShare: 0.12,
   /** Seats that are only just apart need no more than one smooth change from one to the other. */
-  stroll: { cosine: 0.15, share: 0.4, changes: 1 },
+  stroll: { cosine: 0.15, share: 0.4, strayShare: 0.1 },
   /** A talker moves if their segments that lie so far apart are less than this share as alike as neighbours are. Walks give under 0.6, and seats over 0.8. */
   farSegments: 12,
   stillShare: 0.7,
@@ -45,12 +45,24 @@ export function findWalks(similarities: readonly Float32Array[], seats: readonly
     const meanAt = (matrix: readonly Float32Array[], isAcross: boolean) =>
       meanOf(neighbours.flatMap(([i, j]) => ((assigned[i] !== assigned[j]) === isAcross ? matrix[i][j] : [])));
     const usual = meanAt(similarities, false);
-    const changes = segments.filter((segment, at) => at > 0 && assigned[segment] !== assigned[segments[at - 1]]).length;
-    const isClose = cosine(seats[a], seats[b]) > stroll.cosine && changes <= stroll.changes;
+    const isClose =
+      cosine(seats[a], seats[b]) > stroll.cosine &&
+      strayShare(segments.map((segment) => assigned[segment])) <= stroll.strayShare;
     return (
       meanAt(residuals, true) > walkShare * usual || (isClose && meanAt(similarities, true) > stroll.share * usual)
     );
   });
+}
+
+/** The share of a run of two seats that is out of place, if all of the first seat came before all of the second. */
+function strayShare(run: readonly number[]): number {
+  let strays = run.filter((seat) => seat === run[0]).length;
+  let fewest = strays;
+  for (const seat of run) {
+    strays += seat === run[0] ? -1 : 1;
+    fewest = Math.min(fewest, strays);
+  }
+  return fewest / run.length;
 }
 
 /** Whether segments grow less alike with the time between them. Those that are like no other are pauses, and do not count. */
@@ -63,5 +75,7 @@ export function isMoving(similarities: readonly Float32Array[], segments: readon
   const heard = segments.filter((_, at) => likeness[at] > heardShare * Math.max(...likeness));
   const meanApart = (least: number, most: number) =>
     meanOf(heard.flatMap((a) => heard.filter((b) => b - a >= least && b - a <= most).map((b) => similarities[a][b])));
+  // A few seconds of speech hold too few segments that are far apart.
+  if (heard.length < 1.5 * farSegments) return false;
   return meanApart(farSegments, Number.POSITIVE_INFINITY) < stillShare * meanApart(2, nearSegments);
 }

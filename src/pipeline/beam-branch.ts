@@ -8,7 +8,7 @@ import { hasFrontEnd, type Setup } from './setup.ts';
  * Offline, long frames hold more of a room's response, which a null on another talker needs. Shorter ones let
  * dereverberation start sooner after the direct sound, which counts for more when everyone is kept.
  */
-const OFFLINE_FRAME_SECONDS = { apart: 0.064, together: 0.048 };
+const OFFLINE_FRAME_SECONDS = { apart: 0.056, together: 0.048 };
 
 export function offlineLayout(sampleRate: number, talkers: keyof typeof OFFLINE_FRAME_SECONDS): StftLayout {
   const frameSeconds = OFFLINE_FRAME_SECONDS[talkers];
