@@ -28,17 +28,20 @@ export class BandPredictor {
   /** R, and then P. */
   private readonly correlations: StoredMatrix;
   private readonly filter: StoredMatrix;
+  /** Of the later taps alone, where the gain is judged by that. */
+  private readonly lateFilter?: StoredMatrix;
   private seconds = 0;
   private unsolvedSeconds = 0;
 
   /** The filter is solved for whenever `newShare` of the correlations is new. */
   constructor(taps: Taps, newShare: number) {
-    const { inputCount, channelCount } = taps;
+    const { inputCount, channelCount, earlyCount } = taps;
     this.taps = taps;
     this.newShare = newShare;
-    this.gain = new PredictionGain(inputCount);
+    this.gain = new PredictionGain(inputCount - earlyCount);
     this.correlations = new StoredMatrix(inputCount, inputCount + channelCount, BAND_WIDTH);
     this.filter = new StoredMatrix(inputCount, channelCount, BAND_WIDTH);
+    if (earlyCount > 0) this.lateFilter = new StoredMatrix(inputCount - earlyCount, channelCount, BAND_WIDTH);
   }
 
   get isSettled(): boolean {
@@ -51,11 +54,15 @@ export class BandPredictor {
   }
 
   learn(v: Vectors, run: Vector, block: FrameBlock): void {
-    const { inputCount, channelCount } = this.taps;
+    const { inputCount, channelCount, earlyCount } = this.taps;
     const frames = this.gather(v, run, block.frames, channelCount);
     const input = v.affine(frames.powers(), 1, TINY);
-    const error = v.affine(frames.minus(this.predict(v, run, block.taps)).powers(), 1, TINY);
-    this.gain.measure(v, input, error, block.usable, block.seconds);
+    const taps = this.gather(v, run, block.taps, inputCount);
+    const errorOf = (filter: StoredMatrix, inputs: Matrix) =>
+      v.affine(frames.minus(filter.load(v).adjointTimes(inputs)).powers(), 1, TINY);
+    const error = errorOf(this.filter, taps);
+    const lateError = this.lateFilter && errorOf(this.lateFilter, taps.row(earlyCount, this.lateFilter.rows));
+    this.gain.measure(v, input, lateError ?? error, block.usable, block.seconds);
     const stacked = this.gather(v, run, block.tapsAndFrames, inputCount + channelCount);
     const added = stacked.outerProducts(v.div(block.usable, talkerPower(v, input, error))).row(0, inputCount);
     const forgetting = smoothingFactor(DEREVERBERATION_SETTINGS.memorySeconds, block.seconds);
@@ -71,6 +78,7 @@ export class BandPredictor {
     const indices = Array.from({ length: lags.length + 1 }, (_, tap) => tap * channelCount + channel);
     this.correlations.store(this.correlations.load(vectors()).without(indices, true));
     this.filter.values.fill(0);
+    this.lateFilter?.values.fill(0);
     this.unsolvedSeconds = this.seconds;
   }
 
@@ -79,11 +87,16 @@ export class BandPredictor {
   }
 
   private solve(correlations: Matrix): void {
-    const { inputCount, channelCount } = this.taps;
+    const { inputCount, channelCount, earlyCount } = this.taps;
     const { relative, early, absolute } = DEREVERBERATION_SETTINGS.loading;
     const loading = correlations.v.fill(BAND_WIDTH, absolute);
-    const factor = cholesky(correlations.column(0, inputCount), relative + early / this.seconds ** 2, loading);
-    this.filter.store(factor.solve(correlations.column(inputCount, channelCount)));
+    const filterFrom = (first: number) => {
+      const rows = first > 0 ? correlations.row(first, inputCount - first) : correlations;
+      const factor = cholesky(rows.column(first, inputCount - first), relative + early / this.seconds ** 2, loading);
+      return factor.solve(rows.column(inputCount, channelCount));
+    };
+    this.filter.store(filterFrom(0));
+    this.lateFilter?.store(filterFrom(earlyCount));
     this.gain.fittedSeconds = this.seconds;
     this.unsolvedSeconds = 0;
   }

@@ -59,8 +59,7 @@ export class Dereverberation implements Stage<Spectra> {
     if (hasLost) for (const channel of this.present.absent) predictor.forget(channel);
     predictor.add(spectra, this.present.reference);
     this.owesUpdate = this.isLive;
-    // Offline, all bands share one pass over the frames.
-    if (!this.isLive && waiting.count % period === 0) predictor.learn(waiting.count - period, 0, 1);
+    if (!this.isLive && waiting.count % period === 0) predictor.learnAhead(waiting.count - period);
     if (waiting.count - this.emitted > this.latencyFrames) this.emit();
   }
 
@@ -71,7 +70,7 @@ export class Dereverberation implements Stage<Spectra> {
 
   flush(): void {
     const unlearnt = this.waiting.count % this.predictor.period;
-    if (!this.isLive && unlearnt > 0) this.predictor.learn(this.waiting.count - unlearnt, 0, 1);
+    if (!this.isLive && unlearnt > 0) this.predictor.learnAhead(this.waiting.count - unlearnt);
     while (this.emitted < this.waiting.count) this.emit();
     this.next.flush();
   }
@@ -101,7 +100,7 @@ export class Dereverberation implements Stage<Spectra> {
   private catchUp(): void {
     const heard = this.waiting.count;
     const { period } = this.predictor;
-    if (this.owesUpdate) this.predictor.learn(heard - period, heard % period, period);
+    if (this.owesUpdate) this.predictor.learnInTurn(heard - period, heard % period, period);
     this.owesUpdate = false;
   }
 

@@ -33,7 +33,11 @@ export class Predictor {
   private readonly probeSpacing: number;
   private readonly indices: Record<'frames' | 'taps' | 'tapsAndFrames', Float32Array>;
   private lastUsefulFrame = 0;
+  /** Offline, the frame up to which all bands have learnt. */
+  private learntEnd = 0;
   private isResting = false;
+  /** A room does not change when a faint talker or an overlap hides it, so a clear gain holds until the rest begins. */
+  private isSure = false;
 
   constructor(options: PredictorOptions) {
     this.options = options;
@@ -64,6 +68,7 @@ export class Predictor {
   /** From 0 to 1: how much of the prediction is to be taken off. */
   get strength(): number {
     const { uselessDb, usefulDb } = SETTINGS.gain;
+    if (this.isSure) return 1;
     return this.isResting ? 0 : Math.min(1, Math.max(0, (this.gainDb - uselessDb) / (usefulDb - uselessDb)));
   }
 
@@ -95,25 +100,23 @@ export class Predictor {
     for (const band of this.bands) band.forget(channel);
   }
 
-  /** Lets every `bandStep`th band from `firstBand` on learn from the block that starts at frame `first`. */
-  learn(first: number, firstBand: number, bandStep: number): void {
-    const { layout } = this.options;
-    const { wakingDb, usefulDb, patienceSeconds } = SETTINGS.gain;
-    if (this.gainDb >= (this.isResting ? wakingDb : usefulDb)) this.lastUsefulFrame = first;
-    this.isResting = (first - this.lastUsefulFrame) * layout.hopSeconds > patienceSeconds;
-    const blockNumber = Math.floor(first / this.period);
-    const v = vectors();
-    let block: FrameBlock | undefined;
-    let run: Vector | undefined;
-    for (let index = firstBand; index < this.bands.length; index += bandStep) {
-      if (!this.isDue(index, blockNumber)) continue;
-      block ??= this.block(v, first);
-      if (block.seconds === 0) return;
-      run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
-      const band = this.band(v, run, index);
-      this.bands[index].learn(v, band, block);
-      v.release(band);
+  /** Live: lets every `bandStep`th band from `firstBand` on learn from the block that starts at frame `first`. */
+  learnInTurn(first: number, firstBand: number, bandStep: number): void {
+    this.judge(first);
+    this.learn(first, (index) => index % bandStep === firstBand && (!this.isResting || this.isProbe(index)));
+  }
+
+  /** Offline: the probes learn from that block. The others wait until there is a gain, and then catch up on the kept frames. */
+  learnAhead(first: number): void {
+    const { period } = this;
+    this.learn(first, (index) => this.isProbe(index));
+    this.judge(first);
+    if (this.strength === 0) return;
+    const oldest = period * Math.ceil((this.history.count - this.options.keptFrames) / period);
+    for (let start = Math.max(this.learntEnd, Math.min(oldest, first)); start <= first; start += period) {
+      this.learn(start, (index) => !this.isProbe(index));
     }
+    this.learntEnd = first + period;
   }
 
   /**
@@ -135,8 +138,30 @@ export class Predictor {
     return all;
   }
 
+  private judge(frame: number): void {
+    const { clearDb, usefulDb, patienceSeconds } = SETTINGS.gain;
+    if (this.gainDb >= (this.isResting ? clearDb : usefulDb)) this.lastUsefulFrame = frame;
+    this.isResting = (frame - this.lastUsefulFrame) * this.options.layout.hopSeconds > patienceSeconds;
+    this.isSure = !this.isResting && (this.isSure || this.gainDb >= clearDb);
+  }
+
+  private learn(first: number, isChosen: (band: number) => boolean): void {
+    const blockNumber = Math.floor(first / this.period);
+    const v = vectors();
+    let block: FrameBlock | undefined;
+    let run: Vector | undefined;
+    for (let index = 0; index < this.bands.length; index++) {
+      if (!isChosen(index) || !this.isDue(index, blockNumber)) continue;
+      block ??= this.block(v, first);
+      if (block.seconds === 0) return;
+      run ??= this.history.load(v, first - this.taps.span, this.taps.span + this.period);
+      const band = this.band(v, run, index);
+      this.bands[index].learn(v, band, block);
+      v.release(band);
+    }
+  }
+
   private isDue(index: number, blockNumber: number): boolean {
-    if (this.isResting && !this.isProbe(index)) return false;
     const blockStep = SETTINGS.blockSteps[this.isResting ? 'resting' : this.options.mode];
     return !this.bands[index].isSettled || (blockNumber + index) % blockStep === 0;
   }

@@ -42,6 +42,8 @@ export const DEREVERBERATION_SETTINGS = {
     probeTopHz: 1000,
     probeCount: 4,
     memorySeconds: 3,
+    /** A pair trades early reflections for as much colouring, so only what it predicts from this far back counts. */
+    pairLagSeconds: 0.045,
     /** A filter learnt from less, such as a held vowel's onset, would be credited with little but its misadjustment. */
     leastSeconds: 0.25,
     /** The estimate starts as if this much sound had shown no gain. */
@@ -55,7 +57,7 @@ export const DEREVERBERATION_SETTINGS = {
     harmfulDb: -0.8,
     /** Once the probes have shown no clear gain for this long, the other bands rest and nothing is predicted. */
     patienceSeconds: 8,
-    /** Speech without a room hovers near the gains above, so it takes this much to end a rest. */
-    wakingDb: 0.4,
+    /** Speech without a room hovers near the gains above, so it takes this much to be sure of one, and to end a rest. */
+    clearDb: 0.45,
   },
 };

@@ -13,6 +13,8 @@ export class Taps {
   readonly span: number;
   /** Channels × taps. */
   readonly inputCount: number;
+  /** The first inputs, which are left out where the gain of dereverberation is judged. */
+  readonly earlyCount: number;
   /** The floats in one frame of one band. */
   readonly frameLength: number;
 
@@ -27,6 +29,8 @@ export class Taps {
     );
     this.span = this.lags[count - 1];
     this.inputCount = count * channelCount;
+    const early = this.lags.filter((lag) => lag * hopSeconds < DEREVERBERATION_SETTINGS.gain.pairLagSeconds);
+    this.earlyCount = channelCount === 2 ? Math.min(early.length, count - 1) * channelCount : 0;
     this.frameLength = 2 * BAND_WIDTH * channelCount;
   }
 

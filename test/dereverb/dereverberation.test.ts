@@ -46,6 +46,12 @@ describe.each(MODES)('$mode dereverberation', ({ layout, lookAheadSeconds }) => 
     expect(snrDb(scene.mixture.channels[0], dereverberated(scene))).toBeGreaterThan(25);
   });
 
+  it('leaves a line of eight alone in a free field', () => {
+    const scene = simulate({ array: 'line:8x0.05', seconds: 5, seed: 3, noises: [{ kind: 'white', snrDb: 5 }] });
+    const build = (next) => new Dereverberation({ ...options, channelCount: 8, topHz: 1000 }, next);
+    expect(snrDb(scene.mixture.channels[0], throughStft(layout, scene.mixture.channels, build))).toBeGreaterThan(25);
+  });
+
   it.each([4.5, 5.5, 7])('leaves a note with a vibrato of %f Hz alone', (rateHz) => {
     const sung = vowel((time) => 220 * 2 ** (Math.sin(2 * Math.PI * rateHz * time) / 24), 4);
     const scene = simulate({ array, talkers: [{ speech: audioOf([sung]) }], noises: [{ field: 'sensor', snrDb: 30 }] });
