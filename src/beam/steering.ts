@@ -51,7 +51,7 @@ export class Steering {
   }
 
   /** Becomes a plane wave, with its delays in seconds. */
-  private point(delays: ArrayLike<number>): void {
+  point(delays: ArrayLike<number>): void {
     const { layout } = this.bins;
     this.levels.fill(1 / delays.length);
     for (let channel = 0; channel < delays.length; channel++) {
@@ -117,9 +117,9 @@ export class Steering {
    */
   pointLike(learnt: Matrix, bearings: Bearings): number {
     const { v } = learnt;
-    const delays = bearings.delaysOf(learnt);
-    if (!delays) return 0;
-    this.point(delays);
+    const direction = bearings.of(learnt);
+    if (!direction) return 0;
+    this.point(bearings.delaysTo(direction));
     const band = v.load(this.bins.speechBand);
     return v.dot(this.vector.load(v).adjointTimes(learnt).powers(), band) / (v.dot(learnt.powers(), band) + TINY);
   }

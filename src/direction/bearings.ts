@@ -22,10 +22,9 @@ export class Bearings {
     return array && givesDirection(array) ? new Bearings(array, layout) : undefined;
   }
 
-  /** Seconds by which a plane wave from that direction reaches each microphone. */
-  delaysOf(steering: Matrix): Float64Array | undefined {
-    const direction = this.of(steering);
-    return direction && arrivalDelays(this.array, direction);
+  /** Seconds by which a plane wave reaches each microphone. */
+  delaysTo(direction: FoundDirection): Float64Array {
+    return arrivalDelays(this.array, direction);
   }
 
   /** The vector's length in each bin, from 0 to 1, says how much that bin counts. */
