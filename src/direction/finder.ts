@@ -41,6 +41,8 @@ export const FINDER_SETTINGS = {
 /** Finds where the sound comes from: about four times a second, and over the whole stream. */
 export class DirectionFinder implements Stage<Spectra> {
   private readonly next: Stage<DirectionFrame>;
+  /** Whether directions over time are handed on. Without that, the talkers are looked for only after every second batch. */
+  isFollowing = true;
   private readonly crossSpectra: CrossSpectra;
   private readonly scanner: Scanner;
   /** Only the `talker` method tells speech from other sound. */
@@ -103,13 +105,14 @@ export class DirectionFinder implements Stage<Spectra> {
   private follow(): void {
     const isVote = this.isDue && this.batchCount % FINDER_SETTINGS.batchesPerVote === 0;
     this.isDue = false;
+    if (!this.isFollowing && this.batchCount % 2 > 0) return;
     const time = (this.frameCount - 1) * this.hopSeconds;
     const lately = this.crossSpectra.lately(vectors());
     const found = this.scanner.scan(lately);
     if (!found) return;
     if (isVote) this.votes.add(found);
     const talkers = this.tracks?.update(time, lately, found) ?? [];
-    this.next.push({ time, ...this.hold(time, found), talkers });
+    if (this.isFollowing) this.next.push({ time, ...this.hold(time, found), talkers });
   }
 
   private hold(time: number, found: FoundDirection): FoundDirection & { isHeld: boolean } {

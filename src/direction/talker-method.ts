@@ -24,7 +24,7 @@ export const TALKER_METHOD_SETTINGS = {
   /** A frequency counts by how far its eigenvalue exceeds 1: fully at `full`, and never with less than the weight `least`. */
   excess: { full: 20, least: 0.005 },
   /** Where a room leaves the eigenvalues close together, starting from C's own principal vector favours the direct sound. */
-  iterations: { start: 3, whitened: 10 },
+  iterations: { start: 3, whitened: 6 },
   /** Microphones this far under the others' power count less. */
   faint: 1e-5,
 };

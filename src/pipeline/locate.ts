@@ -74,7 +74,7 @@ export class Locator {
 
   /** Takes a block of any size. `onDirection` is called about four times for each second of sound. */
   push(block: Block, onDirection?: (frame: DirectionFrame) => void): void {
-    this.onDirection = onDirection;
+    this.listen(onDirection);
     this.input.push(block);
   }
 
@@ -85,7 +85,7 @@ export class Locator {
 
   /** Ends the stream. */
   flush(onDirection?: (frame: DirectionFrame) => void): void {
-    this.onDirection = onDirection;
+    this.listen(onDirection);
     this.input.flush();
   }
 
@@ -98,5 +98,10 @@ export class Locator {
 
   reset(): void {
     this.input.reset();
+  }
+
+  private listen(onDirection?: (frame: DirectionFrame) => void): void {
+    this.onDirection = onDirection;
+    this.finder.isFollowing = onDirection !== undefined;
   }
 }
