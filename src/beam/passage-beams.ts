@@ -34,6 +34,7 @@ interface Pass {
 
 /** What a pass hears of one talker in one segment, as rows of bins. */
 interface Heard {
+  talker: number;
   segment: number;
   power: Float32Array;
   /** Beside other talkers: how far each bin steers this one's beam, and how far it is their image. */
@@ -109,44 +110,54 @@ export class PassageBeams {
     return this.models[talker].steering(segment);
   }
 
-  /** For each talker, the segments in which they are open: heard by their beam, or before they have one by their mask. */
+  /** What is heard of each talker, in the segments in which their stream is open. */
   private listen(passage: Passage, pass: Pass, masks: readonly TalkerMask[], floor: Floor): Map<number, Heard[]> {
     const { samplesPerSegment: samples } = passage;
-    const heard = new Map(masks.map(({ talker }) => [talker, [] as Heard[]]));
-    for (const segment of pass.segments) {
-      const v = vectors();
-      const kept = (rows: Vector) => v.view(rows, v.length(rows)).slice();
-      const frames = passage.soundFrames(v, segment);
-      const absent = passage.absent(segment);
+    const heard = pass.segments.flatMap((segment) => {
       const open = [...new Set(floor.open.slice(segment * samples, (segment + 1) * samples).flat())];
-      if (!pass.hasBeams) {
-        const mean = this.bins.smooth(v, v.affine(frames.powers(), 1 / frames.rows, 0));
-        for (const mask of masks.filter(({ talker }) => open.includes(talker))) {
-          const share = mask.shares?.(v, segment);
-          const shares = share && { speech: kept(share), image: kept(share) };
-          heard.get(mask.talker)?.push({
-            segment,
-            power: kept(share ? v.mul(mean, share) : mean),
-            shares: shares || undefined,
-            evidence: 0,
-          });
-        }
-        continue;
-      }
-      const powers = open.map((talker) =>
-        this.bins.smooth(v, this.beam(v, talker, segment, open, absent).apply(frames).powers()),
+      if (pass.hasBeams) return this.throughBeams(passage, segment, open, masks.length > 1);
+      return this.throughMasks(
+        passage,
+        segment,
+        masks.filter(({ talker }) => open.includes(talker)),
       );
-      const total = powers.reduce((a, b) => v.add(a, b));
-      open.forEach((talker, index) => {
-        const power = powers[index];
-        const share = (margin: number) => kept(dominance(v, power, total, margin));
-        const { speech, image } = PASSAGE_BEAM_SETTINGS.dominance;
-        const shares = masks.length > 1 ? { speech: share(speech), image: share(image) } : undefined;
-        const beam = this.beam(v, talker, segment, [], absent);
-        heard.get(talker)?.push({ segment, power: kept(power), shares, beam, evidence: beam.evidence(v, power) });
-      });
-    }
-    return new Map(Array.from(heard, ([talker, own]) => [talker, passage.alike(own)]));
+    });
+    return new Map(masks.map(({ talker }) => [talker, passage.alike(heard.filter((each) => each.talker === talker))]));
+  }
+
+  private throughMasks(passage: Passage, segment: number, masks: readonly TalkerMask[]): Heard[] {
+    const v = vectors();
+    const frames = passage.soundFrames(v, segment);
+    const power = this.bins.smooth(v, v.affine(frames.powers(), 1 / frames.rows, 0));
+    return masks.map(({ talker, shares }) => {
+      if (!shares) return { talker, segment, power: copyOf(v, power), evidence: 0 };
+      const share = copyOf(v, shares(v, segment));
+      return {
+        talker,
+        segment,
+        power: copyOf(v, v.mul(power, v.load(share))),
+        shares: { speech: share, image: share },
+        evidence: 0,
+      };
+    });
+  }
+
+  private throughBeams(passage: Passage, segment: number, open: readonly number[], hasOthers: boolean): Heard[] {
+    const { speech, image } = PASSAGE_BEAM_SETTINGS.dominance;
+    const v = vectors();
+    const frames = passage.soundFrames(v, segment);
+    const absent = passage.absent(segment);
+    const powers = open.map((talker) =>
+      this.bins.smooth(v, this.beam(v, talker, segment, open, absent).apply(frames).powers()),
+    );
+    const total = powers.reduce((a, b) => v.add(a, b));
+    return open.map((talker, index) => {
+      const power = powers[index];
+      const share = (margin: number) => copyOf(v, dominance(v, power, total, margin));
+      const shares = hasOthers ? { speech: share(speech), image: share(image) } : undefined;
+      const beam = this.beam(v, talker, segment, [], absent);
+      return { talker, segment, power: copyOf(v, power), shares, beam, evidence: beam.evidence(v, power) };
+    });
   }
 
   private learnNoise(passage: Passage, heard: Map<number, Heard[]>): void {
@@ -184,4 +195,8 @@ export class PassageBeams {
       evidences[Math.floor(PASSAGE_BEAM_SETTINGS.clearShare * evidences.length)] ?? 0,
     );
   }
+}
+
+function copyOf(v: Vectors, rows: Vector): Float32Array {
+  return v.view(rows, v.length(rows)).slice();
 }

@@ -15,7 +15,7 @@ export interface TalkerHints {
 export interface TalkerMask {
   /** The talker's number, which stays theirs throughout the stream. */
   talker: number;
-  /** Whether they have not been heard from here before. */
+  /** Whether they speak from a new seat, or after a passage in which nobody did. */
   isNew: boolean;
   isMoving: boolean;
   /** Their share of each sampled frame. A talker who is alone in the passage has all of every frame. */

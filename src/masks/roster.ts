@@ -36,6 +36,8 @@ export class Roster {
   private readonly hints: TalkerHints;
   /** From the one that was heard longest ago. */
   private seats: { talker: number; examples: StoredMatrix[] }[] = [];
+  /** Whether nobody was heard in the last passage, so that the beam had only noise to learn from. */
+  private wasEmpty = false;
 
   constructor(hints: TalkerHints) {
     this.hints = hints;
@@ -65,13 +67,15 @@ export class Roster {
     );
     const talkers =
       heard.length > 0 ? [...new Set(heard.map(({ talker }) => talker))] : [this.seats.at(-1)?.talker ?? 0];
+    const newSeats = heard.filter((seat) => this.wasEmpty || seats.indexOf(seat) >= known.length);
+    this.wasEmpty = heard.length === 0;
     this.remember(seats, heard, segments, count);
     return {
       signatures,
       seats: heard,
       talkers: talkers.sort().map((talker) => ({
         talker,
-        isNew: !known.some((seat) => seat.talker === talker),
+        isNew: newSeats.some((seat) => seat.talker === talker),
         isMoving: isMoving(
           similarities,
           [...assigned.keys()].filter((segment) => talkers.length === 1 || seats[assigned[segment]]?.talker === talker),
