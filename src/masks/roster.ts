@@ -11,6 +11,8 @@ import { voicing } from './voicing.ts';
 export const ROSTER_SETTINGS = {
   /** Machines reach 0.46, and a voice has about 0.5 even at an SNR of −10 dB. */
   leastVoicing: 0.47,
+  /** A place that is much fainter than a talker's needs up to this much more, since it hears their reverberation. */
+  leakedVoicing: 0.1,
   /** The segments by which a seat is remembered. Half are its first, and half its latest. */
   examples: 8,
   mostSeats: 16,
@@ -102,7 +104,7 @@ export class Roster {
       const chosen = known.map(({ place }) => place);
       for (const place of places) {
         const isApart = chosen.every((other) => cosine(other, place) < limit);
-        if (isApart && voicingOf(signatures, place, chosen) > ROSTER_SETTINGS.leastVoicing) chosen.push(place);
+        if (isApart && isVoice(signatures, place, chosen)) chosen.push(place);
       }
       if (chosen.length > known.length)
         seats = this.number(known, chosen, findWalks(similarities, chosen, count), count);
@@ -185,9 +187,14 @@ function seatsOfTurns(known: Seat[], similarities: Float32Array[], coverages: Fl
   return [...known, ...newcomers];
 }
 
-/** How much a place sounds like a voice, when the voices from other places are turned away. */
-function voicingOf(signatures: Signatures, place: Place, others: readonly Place[]): number {
+/** Whether a place sounds like a voice, when the voices from other places are turned away. */
+function isVoice(signatures: Signatures, place: Place, others: readonly Place[]): boolean {
+  const { leastVoicing, leakedVoicing } = ROSTER_SETTINGS;
+  const faintness = 1 - place.purity / Math.max(place.purity, ...others.map(({ purity }) => purity));
   const v = vectors();
   const [own, ...rest] = [place, ...others].map(({ members }) => members.slice(0, ROSTER_SETTINGS.examples));
-  return meanOf(signatures.beamSnrs(v, own, rest).map((snr) => voicing(v, snr, signatures.band)));
+  return (
+    meanOf(signatures.beamSnrs(v, own, rest).map((snr) => voicing(v, snr, signatures.band))) >
+    leastVoicing + faintness * leakedVoicing
+  );
 }
