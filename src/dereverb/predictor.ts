@@ -163,6 +163,8 @@ export class Predictor {
 
   private isDue(index: number, blockNumber: number): boolean {
     const blockStep = SETTINGS.blockSteps[this.isResting ? 'resting' : this.options.mode];
+    const isTreble = BAND_WIDTH * index * this.options.layout.binHz > SETTINGS.trebleHz;
+    if (isTreble && this.options.mode === 'offline' && (blockNumber + index) % 2 > 0) return false;
     return !this.bands[index].isSettled || (blockNumber + index) % blockStep === 0;
   }
 

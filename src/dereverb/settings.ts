@@ -16,6 +16,8 @@ export const DEREVERBERATION_SETTINGS = {
   /** A room changes slowly, so after this long a band learns from only one block in so many. */
   settledSeconds: 12,
   blockSteps: { offline: 3, live: 5, resting: 6 },
+  /** Offline, bands above this learn from half as many blocks. Speech is too weak there for that to show. */
+  trebleHz: 4000,
   /** The filter is solved for when this share of its statistics is new. */
   newShare: { offline: 0.2, live: 0 },
   /** Live, the highest bands are left out where a frame would have to update more than this. */
