@@ -2,6 +2,8 @@ import type { Block } from '../../src/dsp/audio.ts';
 import { Resampler } from '../../src/dsp/resampler.ts';
 import { SampleQueue } from '../../src/dsp/sample-queue.ts';
 import { sink } from '../../src/dsp/stage.ts';
+import { defaultPostFilter } from '../../src/enhance/default/index.ts';
+import { BEHIND_A_BEAM } from '../../src/enhance/default/settings.ts';
 import type { AudioStream } from '../../src/formats/audio-stream.ts';
 import type { SampleFormat } from '../../src/formats/pcm.ts';
 import type { Target } from '../../src/node/output.ts';
@@ -40,7 +42,8 @@ function shared(
   const isLong = (audio.frameCount ?? 0) >= LEAST_SHARED_SECONDS * audio.sampleRate;
   const hearsBeamAlone = !front.preset && !front.beamOnly && (method ?? 'robust') === 'robust';
   if (!hasSpareCore || !isLong || !hearsBeamAlone || front.live || audio.channelCount === 1) return [job, audio];
-  const options = { pitch, fmin, fmax, model, maxAttenuationDb, loudnessLufs, outputRate, live: false };
+  const postFilter = defaultPostFilter(BEHIND_A_BEAM);
+  const options = { pitch, fmin, fmax, model, maxAttenuationDb, loudnessLufs, outputRate, postFilter, live: false };
   return [{ ...job, options }, beamOnThread(audio, front, onWarning)];
 }
 

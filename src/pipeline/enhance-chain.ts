@@ -2,6 +2,7 @@ import type { Block } from '../dsp/audio.ts';
 import { adapt, type Delayed, fork, type Stage, sink } from '../dsp/stage.ts';
 import { InverseStft, type Spectra, type StftLayout, stftLayout } from '../dsp/stft.ts';
 import { defaultPostFilter } from '../enhance/default/index.ts';
+import { BEHIND_A_BEAM } from '../enhance/default/settings.ts';
 import { PostFilter, type PostFilterSettings } from '../enhance/post-filter.ts';
 import { type EnhancerPreset, enhancerPreset } from '../enhance/presets.ts';
 import type { PitchFrame } from '../pitch/track.ts';
@@ -11,7 +12,7 @@ import type { SpeechModelOptions } from '../speech/model.ts';
 import { beamBranch } from './beam-branch.ts';
 import { FilterStage } from './filter-stage.ts';
 import { type DrivingOptions, pitchBranch } from './pitch-branch.ts';
-import type { Setup } from './setup.ts';
+import { hasFrontEnd, type Setup } from './setup.ts';
 import { speechChain } from './speech-chain.ts';
 
 /** What happens to the beam. */
@@ -47,7 +48,10 @@ export function enhanceChain(
   const layout = preset ? stftLayout({ sampleRate, ...preset.stft }) : speechLayout(sampleRate);
   const { method = preset ? 'mm-cmap' : 'robust', beamOnly, maxAttenuationDb = Number.POSITIVE_INFINITY } = options;
   const pitch = pitchBranch(setup, { ...options, method }, layout.window.length, frames);
-  const postFilter = new PostFilter(layout, { ...(preset?.settings ?? defaultPostFilter()), ...options.postFilter });
+  const postFilter = new PostFilter(layout, {
+    ...(preset?.settings ?? defaultPostFilter(hasFrontEnd(setup) ? BEHIND_A_BEAM : {})),
+    ...options.postFilter,
+  });
   postFilter.limitAttenuation(maxAttenuationDb);
   const rehearsedFrames = setup.live || preset ? 0 : Math.round(REHEARSAL_SECONDS / layout.hopSeconds);
   const filterOptions = { layout, filter: beamOnly ? undefined : postFilter, pitch: pitch.source, rehearsedFrames };

@@ -14,7 +14,7 @@ export const SPEECH_MODEL_SETTINGS = {
   lookAheadFrames: 32,
   /** A stretch is clean if all but this share of its frames are, by these log odds. */
   noisyShare: 0.1,
-  cleanLogOdds: 0,
+  cleanLogOdds: -2,
 };
 
 export interface SpeechModelOptions {

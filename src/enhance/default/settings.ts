@@ -15,7 +15,7 @@ export const DEFAULT_FILTER_SETTINGS = {
   floorDb: -35,
 
   /** Noise this far under the speech's peaks is left alone. For each decibel more of it, the floor falls by the slope. */
-  quietDb: 52,
+  quietDb: 41,
   floorSlope: 1.5,
   /** Only what gets less than this gain counts as noise there, so that a doubtful whisper does not. */
   noiseGain: 0.15,
@@ -24,5 +24,8 @@ export const DEFAULT_FILTER_SETTINGS = {
   /** The ear, too, makes little of a rumble. */
   cornerHz: 100,
 };
+
+/** A beam has already taken off much of the noise that was recorded, so less of it counts as none. */
+export const BEHIND_A_BEAM = { quietDb: 51 };
 
 export type DefaultFilterSettings = typeof DEFAULT_FILTER_SETTINGS;

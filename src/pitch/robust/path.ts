@@ -79,15 +79,15 @@ export class Path {
   }
 
   private weigh(v: Vectors, { pitchLogits, verdict, isSilent }: SpeechFrame, frame: PathFrame): void {
-    const { pitchWeight, voicingWeight, voicingOffset, glideOffset, leapOffset, cleanLeapOffset, doubt } =
-      this.settings;
+    const { inNoise, whenClean, cleanOffset, glideOffset, doubt } = this.settings;
+    const clean = isSilent ? 0 : logistic(verdict[VERDICT.clean] + cleanOffset);
+    const blend = (name: keyof typeof inNoise) => inNoise[name] + clean * (whenClean[name] - inNoise[name]);
+    const pitchWeight = blend('pitchWeight');
     frame.isSilent = isSilent;
     frame.gliding = isSilent ? 0 : logistic(verdict[VERDICT.glides] + glideOffset);
-    frame.leaping = isSilent
-      ? 0
-      : logistic(verdict[VERDICT.leaps] + leapOffset + cleanLeapOffset * logistic(verdict[VERDICT.clean]));
+    frame.leaping = isSilent ? 0 : logistic(verdict[VERDICT.leaps] + blend('leapOffset'));
     const voicing = isSilent ? -MAX_LOG_ODDS : Math.max(-MAX_LOG_ODDS, Math.min(MAX_LOG_ODDS, verdict[VERDICT.voiced]));
-    const mean = Math.exp(voicingWeight * voicing + voicingOffset);
+    const mean = Math.exp(voicing + blend('voicingOffset'));
     const logits = isSilent ? v.fill(PITCH_COUNT, 0) : v.load(pitchLogits);
     const fit = v.expWithin(v.affine(logits, pitchWeight, -pitchWeight * v.maximum(logits)), -30, 0);
     const likelihood = v.affine(fit, (mean * PITCH_COUNT) / v.sum(fit), doubt * mean);

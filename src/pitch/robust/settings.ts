@@ -1,15 +1,16 @@
 /** What joins the speech model's evidence to the track. Those without a reason were chosen by measurement. */
 export const TRACKER_SETTINGS = {
-  /** The model looks at a frame's neighbours, so the path would count some evidence twice. These weights undo that. */
-  pitchWeight: 0.7,
-  voicingWeight: 1,
-  /** Added to the log odds of voicing, since the path favours a voiced frame whose pitch it expects. */
-  voicingOffset: -2.3,
-  /** Added to those of a glide and of a leap. Erring towards a glide costs less than missing one. */
+  /**
+   * The model looks at a frame's neighbours, so the path would count some evidence twice, which `pitchWeight` undoes. The
+   * offsets are added to log odds. The path favours a voiced frame whose pitch it expects. A seeming leap is mostly an error
+   * in noise, and mostly creak in a clean recording.
+   */
+  inNoise: { pitchWeight: 0.6, voicingOffset: -2.5, leapOffset: -2 },
+  whenClean: { pitchWeight: 1.1, voicingOffset: -2.2, leapOffset: 2 },
+  /** Added to the log odds that a frame is clean, which blend those two. */
+  cleanOffset: 1.5,
+  /** Erring towards a glide costs less than missing one. */
   glideOffset: 3,
-  leapOffset: -2,
-  /** In noise a seeming leap is mostly an error; in a clean recording it is mostly creak. */
-  cleanLeapOffset: 5,
   /** No pitch is ruled out by one frame: each keeps this share of the mean likelihood. */
   doubt: 0.003,
   /** Of the likelihood of a pitch outside the user's range, which makes a frame unvoiced. */
