@@ -78,7 +78,7 @@ def sources(speech: Corpus, count: int, length: int) -> list[Tensor]:
     voice, is_spoken = voices(speech, count, length)
     low_cut = (1 + (log_uniform(5, 120, count) / frequencies(length)) ** 4) ** -0.5
     voice = voice._replace(samples=normalised(filtered(voice.samples, low_cut * equaliser(count, length, 5))))
-    voice = conversation(voice, is_spoken, chance(0.3, count) * uniform(0, 2, count) - 0.1)
+    voice = conversation(voice, is_spoken, chance(0.4, count) * uniform(0, 3, count) - 0.1)
 
     room = rooms(count, length, torch.where(chance(0.3, count), uniform(-3, 18, count), 200))
     room = room / room.norm(dim=-1, keepdim=True)
@@ -132,7 +132,10 @@ class Mixer:
         moment = uniform(0, self.length / RATE, count)
         jump = chance(0.15, count) * uniform(-30, 30, count) * after(moment, seconds(self.length // HOP, HOP))
         sounds = normalised(sounds * stretched(amplitude(jump), self.length))
-        return sounds + amplitude(uniform(-50, -18, count)) * self.hiss.draw(count)[0]
+        sounds = sounds + amplitude(uniform(-50, -18, count)) * self.hiss.draw(count)[0]
+        # As after a fade-in or a noise gate.
+        is_shut = chance(0.14, count) * (1 - after(uniform(0.05, 3, count), seconds(self.length // HOP, HOP)))
+        return sounds * stretched(amplitude(is_shut * uniform(-110, -20, count)), self.length)
 
     def mixtures(self, count: int) -> Mixtures:
         heard, wanted, f0, trust, is_spoken = self.sources.draw(count)

@@ -117,7 +117,7 @@ class Spectra(nn.Module):
         long_logs = ((long_power[..., ::2] * is_heard) @ self.pooling + least).log()
         rise = SETTINGS["floorRisePerSecond"] * SETTINGS["hopSeconds"] * torch.arange(logs.shape[1], device=device)
         smoothed = running_mean(bands, SETTINGS["floorSmoothingSeconds"]).log()
-        floor = (smoothed - rise[:, None]).cummin(1).values + rise[:, None]
+        floor = ((smoothed - rise[:, None]).cummin(1).values + rise[:, None]).maximum(least.log())
         change = logs.diff(dim=1, prepend=logs[:, :1])
         rows = [(logs - level.log()) / 4 + 0.5, (logs - floor) / 3 - 0.5, (long_logs - logs) / 2, change / 2]
 

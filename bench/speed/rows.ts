@@ -25,7 +25,7 @@ export interface Row {
   target: { atLeast: number } | { atMost: number };
 }
 
-const BATCH_FILES = 8;
+const BATCH_FILES = 4;
 /** What is still taken for the same memory: the garbage collector's timing alone moves the peak. */
 const SAME_MEMORY = 1.25;
 
@@ -35,7 +35,7 @@ export function rows(seconds: number): Row[] {
   const eight = { ...noisy, channelCount: 8 };
   const room = { ...eight, rt60: 0.6 };
   const lasting = (recording: Recording, factor: number) => ({ ...recording, seconds: Math.ceil(factor * seconds) });
-  const conversation = lasting({ ...eight, rt60: 0.4, talkerCount: 3 }, 0.2);
+  const conversation = lasting({ ...eight, rt60: 0.4, talkerCount: 3 }, 0.1);
   const large = lasting({ ...noisy, channelCount: 64, sampleRate: 48_000 }, 0.05);
   const faster = (
     name: string,

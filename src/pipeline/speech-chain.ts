@@ -16,6 +16,8 @@ export interface ModelOptions {
 }
 
 const RESAMPLER_REACH = 6;
+/** The harmonics that tell the pitch lie below this. */
+const DEREVERBERATION_TOP_HZ = 2000;
 
 /** The stages from checked channels, through their beam, to the speech model's frames. Its latency is in samples. */
 export function speechChain(
@@ -46,7 +48,7 @@ export function analysisChain(
 ): Delayed<Block> {
   const { layout } = options;
   const { stage, latency } = speechChain(
-    { ...setup, sampleRate: layout.sampleRate },
+    { ...setup, sampleRate: layout.sampleRate, dereverberationTopHz: DEREVERBERATION_TOP_HZ },
     { ...options, pitchOnly: true },
     next.stage,
   );

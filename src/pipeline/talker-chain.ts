@@ -1,5 +1,7 @@
 import type { Block } from '../dsp/audio.ts';
 import { type Stage, sink } from '../dsp/stage.ts';
+import { defaultPostFilter } from '../enhance/default/index.ts';
+import { BEHIND_A_BEAM } from '../enhance/default/settings.ts';
 import { allocateFrame, PITCH_HOP_SECONDS, type PitchFrame, pitchFrameCount } from '../pitch/track.ts';
 import { enhanceChain, type FilterOptions } from './enhance-chain.ts';
 import type { Setup } from './setup.ts';
@@ -41,7 +43,13 @@ export class TalkerChain implements Stage<Block> {
     this.sampleCount = sampleCount;
     this.chain = enhanceChain(
       mono,
-      options,
+      {
+        ...options,
+        postFilter:
+          options.preset || setup.channelCount === 1
+            ? options.postFilter
+            : { ...defaultPostFilter(BEHIND_A_BEAM), ...options.postFilter },
+      },
       samples,
       sink((frame) => this.track(frame)),
     ).stage;

@@ -76,7 +76,8 @@ export class SpeechModel implements Stage<Spectra> {
     const longPower = this.longFrame.push(v, loaded, frame.samples);
     // Digital silence changes no state, so that a mute does no lasting harm.
     frame.isSilent = !hasSound(v, power);
-    if (!frame.isSilent) {
+    if (frame.isSilent) this.viewer.hearSilence();
+    else {
       this.viewer.view(v, power, longPower, activations.views);
       this.network.light(v, activations, this.memory.light);
     }

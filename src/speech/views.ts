@@ -21,6 +21,8 @@ export const LOWEST_STEP = -STEPS_PER_OCTAVE;
 export const AXIS_LENGTH = Math.floor(stepsIn(SETTINGS.harmonicsTopHz / SETTINGS.lowestPitchHz)) - LOWEST_STEP;
 export const BAND_VIEW_COUNT = 4;
 
+/** After digital silence, so many frames may be partly silent, behind a beam's longer ones too. They must not set the floor. */
+const PARTIAL_FRAMES = 8;
 const BIN_COUNT = SETTINGS.bandEdges[BAND_COUNT];
 
 /** What the network sees of a frame. None of it depends on the input's level. */
@@ -108,6 +110,7 @@ export class Viewer {
   private readonly lastLogs = new Kept(BAND_COUNT);
   private level = 0;
   private frameCount = 0;
+  private partialFrames = 0;
 
   constructor(layout: StftLayout) {
     const binsPerBin = SETTINGS.binHz / (layout.binHz * stretchOf(layout));
@@ -134,7 +137,15 @@ export class Viewer {
     v.store(views.background, v.recall(this.steady.background));
     const rows = v.allocate(views.bands.length);
     v.place(rows, 0, v.affine(logs, 1 / 4, 0.5));
-    v.place(rows, BAND_COUNT, v.affine(v.sub(absolute, floor), 1 / 3, -0.5));
+    v.place(
+      rows,
+      BAND_COUNT,
+      v.affine(
+        v.sub(absolute, v.clamp(floor, Math.log(SETTINGS.leastShare / scale), Number.POSITIVE_INFINITY)),
+        1 / 3,
+        -0.5,
+      ),
+    );
     v.place(rows, 2 * BAND_COUNT, v.mix(longLogs, 0.5, logs, -0.5));
     v.place(rows, 3 * BAND_COUNT, v.mix(absolute, 0.5, isFirst ? absolute : v.recall(this.lastLogs), -0.5));
     v.keep(this.lastLogs, absolute);
@@ -147,7 +158,12 @@ export class Viewer {
     v.store(views.loudness, v.interpolate(roots, v.recall(this.axis)));
   }
 
+  hearSilence(): void {
+    this.partialFrames = PARTIAL_FRAMES;
+  }
+
   reset(): void {
+    this.partialFrames = 0;
     this.smoothed.fill(0);
     this.steady.reset();
     this.level = 0;
@@ -159,7 +175,11 @@ export class Viewer {
     const share = this.newestShare(SETTINGS.floorSmoothingSeconds);
     const smoothed = v.mix(v.recall(this.smoothed), 1 - share, bands, share);
     const risen = v.affine(v.recall(this.floor), 1, SETTINGS.floorRisePerSecond * SETTINGS.hopSeconds);
-    const floor = isFirst ? v.log(smoothed) : v.min(v.log(smoothed), risen);
+    let floor = isFirst ? v.log(smoothed) : v.min(v.log(smoothed), risen);
+    if (this.partialFrames > 0) {
+      this.partialFrames--;
+      floor = this.frameCount > PARTIAL_FRAMES ? risen : v.log(smoothed);
+    }
     v.keep(this.smoothed, smoothed);
     v.keep(this.floor, floor);
     return floor;

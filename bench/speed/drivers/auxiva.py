@@ -1,4 +1,5 @@
 """Separates a WAV file with pyroomacoustics' AuxIVA: auxiva.py INPUT OUTPUT TALKERS"""
+
 import sys
 
 import numpy as np

@@ -15,12 +15,12 @@ export const REFINER_SETTINGS = {
   /** A harmonic this far under the strongest is half hidden by leakage and jitter. */
   maskingShare: 0.003,
   /** Of the power in the gaps beside a harmonic, the share that is taken for noise. */
-  gapWeight: 0.3,
+  gapWeight: 0.5,
   /** Variances as squared shares of the pitch: of even the clearest harmonic, and of even the surest path. */
   leastHarmonicVariance: 0.01 ** 2,
   leastPathVariance: 0.01 ** 2,
   /** The share of the path's variance that is believed, and the squared deviations at which a peak counts half. */
-  pathVarianceWeight: 0.5,
+  pathVarianceWeight: 1,
   outlierSurprise: 10,
   /** Harmonics that give the same pitch in two frames running, within this share, need no help from the path. */
   steadyShare: 0.004,

@@ -1,14 +1,14 @@
 /** What joins the speech model's evidence to the track. Those without a reason were chosen by measurement. */
 export const TRACKER_SETTINGS = {
   /**
-   * The model looks at a frame's neighbours, so the path would count some evidence twice, which `pitchWeight` undoes. The
+   * The model looks at a frame's neighbours, so in noise the path would count some evidence twice, which `pitchWeight` undoes. The
    * offsets are added to log odds. The path favours a voiced frame whose pitch it expects. A seeming leap is mostly an error
    * in noise, and mostly creak in a clean recording.
    */
-  inNoise: { pitchWeight: 0.6, voicingOffset: -2.5, leapOffset: -2 },
-  whenClean: { pitchWeight: 1.1, voicingOffset: -2.2, leapOffset: 2 },
+  inNoise: { pitchWeight: 0.8, voicingOffset: -2.3, leapOffset: -2 },
+  whenClean: { pitchWeight: 1.5, voicingOffset: -2.1, leapOffset: 4 },
   /** Added to the log odds that a frame is clean, which blend those two. */
-  cleanOffset: 1.5,
+  cleanOffset: 2.5,
   /** Erring towards a glide costs less than missing one. */
   glideOffset: 3,
   /** No pitch is ruled out by one frame: each keeps this share of the mean likelihood. */
