@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { syntheticVoice } from '../sim/index.ts';
 import { STORED_RATE, writePrepared } from './prepared.ts';
 
-const COUNT = 48;
+const COUNT = 77;
 const SECONDS = 12;
 /** The tests take small seeds. */
 const FIRST_SEED = 1000;
@@ -17,6 +17,9 @@ const TRAITS = [
   { manner: 'whisper' },
   { manner: 'sung' },
   { manner: 'laughter' },
+  { creakiness: 1 },
+  { creakiness: 1, pitchHz: 220 },
+  { manner: 'whisper', age: 'child' },
 ] as const;
 
 const [prepared] = process.argv.slice(2);

@@ -1,9 +1,11 @@
 import type { Stage } from '../dsp/stage.ts';
 import { coveringCentre, type Spectra, type StftLayout } from '../dsp/stft.ts';
+import { sumOf } from '../dsp/sums.ts';
 import { type Kept, vectors } from '../kernels/vectors.ts';
 import type { StoredWeights } from '../nn/weights.ts';
 import { hasSound } from '../noise/tracker.ts';
 import { allocateSpeechFrame, type SpeechFrame, VERDICT } from './frame.ts';
+import { SETTINGS } from './grid.ts';
 import { type Activations, allocateActivations, allocateMemory, SpeechNetwork } from './network.ts';
 import { allocateViews, LongFrame, Viewer } from './views.ts';
 import shipped from './weights.json' with { type: 'json' };
@@ -15,6 +17,9 @@ export const SPEECH_MODEL_SETTINGS = {
   /** A stretch is clean if all but this share of its frames are, by these log odds. */
   noisyShare: 0.1,
   cleanLogOdds: -2,
+  /** The light pass mistakes a missing fundamental, as on a telephone, so this share of the power up to 1 kHz must lie under `bassHz`. */
+  leastBassShare: 0.02,
+  bassHz: 250,
 };
 
 export interface SpeechModelOptions {
@@ -145,10 +150,12 @@ export class SpeechModel implements Stage<Spectra> {
   }
 
   private isCleanUpTo(end: number): boolean {
-    const { noisyShare, cleanLogOdds } = this.settings;
+    const { noisyShare, cleanLogOdds, leastBassShare, bassHz } = this.settings;
     const stretch = this.sounding(this.finished, end);
     const noisy = stretch.filter(({ frame }) => frame.verdict[VERDICT.clean] < cleanLogOdds);
-    return noisy.length <= noisyShare * stretch.length;
+    const powerUnder = (hz: number) =>
+      sumOf(stretch.map(({ views }) => sumOf(views.power.subarray(0, hz / SETTINGS.binHz + 1))));
+    return noisy.length <= noisyShare * stretch.length && powerUnder(bassHz) >= leastBassShare * powerUnder(1000);
   }
 
   private sounding(start: number, end: number): Activations[] {

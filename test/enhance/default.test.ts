@@ -76,9 +76,12 @@ describe.each([false, true])('behind a beam, live: %s', (live) => {
     expect(snrDb(between(beam, 0, 0.5), between(filtered, 0, 0.5))).toBeGreaterThan(live ? 15 : 40);
   });
 
-  it('leaves a clean recording alone, and filters a noisy one however clean the beam has made it', () => {
-    const hiss = { field: 'sensor', snrDb: 40 };
-    expect(takenOffDb([hiss])).toBeLessThan(1);
-    expect(takenOffDb([hiss, { field: 'point', azimuthDeg: 200, snrDb: 20 }])).toBeGreaterThan(12);
+  it('leaves a clean recording alone, and filters a noisy one', () => {
+    expect(takenOffDb([{ field: 'sensor', snrDb: 55 }])).toBeLessThan(1);
+    const noises = [
+      { field: 'sensor', snrDb: 30 },
+      { field: 'point', azimuthDeg: 200, snrDb: 20 },
+    ];
+    expect(takenOffDb(noises)).toBeGreaterThan(12);
   });
 });

@@ -36,7 +36,7 @@ function framesOf(samples, options, sampleRate = RATE) {
 it.each([
   ['live', { live: true }],
   ['offline', { live: false }],
-  ['light', { live: false, pitchOnly: true, settings: { noisyShare: 1 } }],
+  ['light', { live: false, pitchOnly: true, settings: { noisyShare: 1, leastBassShare: 0 } }],
 ])('gives the %s outputs that PyTorch gave with the same weights', (use, options) => {
   const frame = framesOf(testSound, options)[reference.frame];
   const highest = Math.max(...frame.pitchLogits);

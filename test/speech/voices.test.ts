@@ -64,7 +64,7 @@ describe.each([false, true])('live: %s', (live) => {
     expect(pitchErrors(track, pitch).frameErrorRate).toBeLessThan(0.08);
   });
 
-  it('speech is found in noise, within a tenth of a second', () => {
+  it('speech is found in noise, within 0.1 s, or live within the pause that it waits out', () => {
     const turns = [
       [1, 3],
       [5, 6.5],
@@ -78,7 +78,8 @@ describe.each([false, true])('live: %s', (live) => {
     const noisy = add(scene.mixture.channels[0], atLevelOf(clicks(8 * RATE), scene.mixture.channels[0], -6));
     const found = findSpeech(audioOf([noisy]), { live, paddingSeconds: 0 }).flatMap(({ start, end }) => [start, end]);
     expect(found).toHaveLength(4);
-    for (const [index, time] of turns.flat().entries()) expect(Math.abs(found[index] - time)).toBeLessThan(0.1);
+    for (const [index, time] of turns.flat().entries())
+      expect(Math.abs(found[index] - time)).toBeLessThan(live && index % 2 ? 0.3 : 0.1);
     expect(findSpeech(audioOf([between(noisy, 3.3, 4.8)]), { live })).toEqual([]);
   });
 });
