@@ -76,8 +76,14 @@ describe.each([false, true])('behind a beam, live: %s', (live) => {
     expect(snrDb(between(beam, 0, 0.5), between(filtered, 0, 0.5))).toBeGreaterThan(live ? 15 : 40);
   });
 
-  it('leaves a clean recording alone, and filters a noisy one', () => {
-    expect(takenOffDb([{ field: 'sensor', snrDb: 55 }])).toBeLessThan(1);
+  it('leaves the speech of a clean recording alone', () => {
+    const noises = [{ field: 'sensor', snrDb: 40 }];
+    const { mixture } = simulate({ array: 'ring:4x0.05', talkers: [{ speech, azimuthDeg: 70 }], noises });
+    const [beam, filtered] = [true, false].map((beamOnly) => enhance(mixture, { live, beamOnly }).channels[0]);
+    expect(snrDb(beam, filtered)).toBeGreaterThan(25);
+  });
+
+  it('filters a noisy recording', () => {
     const noises = [
       { field: 'sensor', snrDb: 30 },
       { field: 'point', azimuthDeg: 200, snrDb: 20 },

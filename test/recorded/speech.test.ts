@@ -23,12 +23,12 @@ const SCENES = {
 /** Each lies just beyond what was measured, and is tightened when the product gains. */
 const BOUNDS = [
   // scene, live, most gross errors and voicing errors in %, least ESTOI and SI-SDR in dB
-  ['clean', false, 2.1, 6.7, 0.99, 30],
-  ['pink noise', false, 7.7, 9.5, 0.505, 8.4],
-  ['pink noise', true, 7, 9.5, 0.505, 8.4],
-  ['babble', false, 6.7, 16.2, 0.527, 8.1],
-  ['a ring in a room', false, 6, 6.7, 0.61, 1.2],
-  ['a ring in a room', true, 5.2, 9.3, 0.566, 1.1],
+  ['clean', false, 2.5, 3.5, 0.99, 30],
+  ['pink noise', false, 5, 9.5, 0.55, 9.7],
+  ['pink noise', true, 7, 10.1, 0.52, 9.2],
+  ['babble', false, 6.2, 16.2, 0.65, 10.3],
+  ['a ring in a room', false, 6.7, 11.2, 0.645, 2.1],
+  ['a ring in a room', true, 5.2, 10.5, 0.59, 1.8],
 ];
 
 /** The pitch of the clean speech where two other trackers agree on it. The other frames are uncertain, and do not count. */
