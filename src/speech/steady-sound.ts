@@ -11,8 +11,11 @@ export const STEADY_SOUND_SETTINGS = {
   foregroundSeconds: 1,
   /** A band rests on its floor within this ratio. */
   restingRatio: 1.5,
-  /** A tone stays within this ratio of its floor. Noise mostly lies far above its own, and is left to the network. */
+  /** A tone stays within this ratio of its floor. */
   toneRatio: 2.5,
+  /** A low buzz beats with the frames, and strays further. So does faint speech in noise, but the network keeps less of that frame. */
+  buzzRatio: 6,
+  buzzShare: 0.2,
   /** Of what the network took for speech in a frame of hum, less than the first lies above the tones, and over the second on them. */
   leastSpeechShare: 0.1,
   leastHumShare: 0.7,
@@ -44,15 +47,16 @@ export class SteadySound {
 
   /** Rules speech out of a frame in which the network has found little but a background. */
   overrule(v: Vectors, frame: SpeechFrame, views: { power: Float32Array; background: Float32Array }): void {
-    const { toneRatio, leastSpeechShare, leastHumShare } = STEADY_SOUND_SETTINGS;
+    const { toneRatio, leastSpeechShare, leastHumShare, buzzRatio, buzzShare } = STEADY_SOUND_SETTINGS;
     const power = v.load(views.power);
     // Offline, hum is known from before the first speech, since the latest background counts too.
     const background = v.max(v.load(views.background), v.recall(this.background));
     const mask = v.logistic(v.load(frame.maskLogits), 30);
     const speech = v.mul(v.mul(mask, mask), power);
+    const spread = v.sum(speech) > buzzShare * v.sum(power) ? buzzRatio : toneRatio;
     const shareAbove = (ratio: number) =>
       v.dot(speech, v.greater(power, v.affine(background, ratio, 0))) / (v.sum(speech) + TINY);
-    if (shareAbove(toneRatio) > leastSpeechShare || shareAbove(1 / toneRatio) < leastHumShare) return;
+    if (shareAbove(spread) > leastSpeechShare || shareAbove(1 / spread) < leastHumShare) return;
     frame.maskLogits.fill(RULED_OUT);
     for (const fact of [VERDICT.voiced, VERDICT.speech]) frame.verdict[fact] = Math.min(frame.verdict[fact], RULED_OUT);
   }

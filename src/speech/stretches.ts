@@ -17,8 +17,8 @@ export interface SpeechEvent {
   time: number;
 }
 
-/** Log odds. Speech must be likelier to begin than to go on, so that a doubtful frame does not switch it on and off. */
-const THRESHOLDS = { begin: 0.5, goOn: -0.5 };
+/** Log odds, well above even, since bridging pauses adds to every false alarm. Speech must be likelier to begin than to go on, so that a doubtful frame does not switch it on and off. */
+const THRESHOLDS = { begin: 2.5, goOn: 1 };
 
 /** Finds where speech starts and ends in the speech model's frames. Stretches never overlap, however they are padded. */
 export class StretchFinder implements Stage<SpeechFrame> {
