@@ -10,7 +10,7 @@ export const NOISE_SETTINGS = {
   /** Added to the diagonal as a share of it, which bounds what a beam can do to uncorrelated noise. */
   loading: 1e-4,
   /** More loading while there are few frames: this share after one second, falling with the square of the time. */
-  earlyLoading: 0.001,
+  earlyLoading: 0.005,
   /** A given direction is never exact, and the beam must not take the difference for noise. */
   fixedSteeringLoading: 0.01,
   /** Noise this far below the whole sound is not worth steering against, and would let the beam eat into the talker. */
